@@ -1,0 +1,3 @@
+from mltagger.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Sentences, the readers that make them, and their way to batches."""

@@ -1,0 +1,62 @@
+"""The lines of a file or of standard input, with a look at the first few hundred."""
+
+import functools
+import sys
+from collections.abc import Iterator
+from itertools import chain
+from pathlib import Path
+
+from mltagger.data.reading import Reading, check_size
+from mltagger.data.sentence import MAX_CHARACTERS
+from mltagger.errors import UserError
+
+_HEAD_LINES = 400
+_HEAD_CHARACTERS = 2 * MAX_CHARACTERS
+_LONGEST_LINE = 8 * MAX_CHARACTERS  # Room for JSON's escapes and for other fields.
+_SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
+
+
+class Lines:
+    """Iterates once over lines, their ends kept. `head` holds the first of them."""
+
+    def __init__(self, path: str, reading: Reading) -> None:
+        self.name = "Standard input" if path == "-" else path
+        self.suffix = Path(path).suffix.lower()
+        if self.suffix in _SPREADSHEETS:
+            raise UserError(f"{path} is a spreadsheet. Save it as CSV (UTF-8) and give that file.")
+        self._rest = self._read(path, reading)
+        self.head: list[str] = []
+        size = 0
+        for line in self._rest:
+            self.head.append(line)
+            size += len(line)
+            if len(self.head) >= _HEAD_LINES or size >= _HEAD_CHARACTERS:
+                break
+
+    def __iter__(self) -> Iterator[str]:
+        return chain(self.head, self._rest)
+
+    def place(self, number: int) -> str:
+        return f"{self.name}, line {number}"
+
+    def _read(self, path: str, reading: Reading) -> Iterator[str]:
+        number = 0
+        cure = (
+            f"is not {reading.settings.encoding} text. Save it as UTF-8 text, "
+            "or name its encoding, as in --encoding=cp1252 or --encoding=utf-16."
+        )
+        file = sys.stdin.fileno() if path == "-" else path
+        try:
+            with open(file, encoding=reading.codec, newline="", closefd=path != "-") as handle:
+                for line in iter(functools.partial(handle.readline, _LONGEST_LINE), ""):
+                    number += 1
+                    if len(line) == _LONGEST_LINE:
+                        check_size(self.place(number), characters=len(line))
+                    if "\0" in line:
+                        raise UserError(f"{self.place(number)} holds a null byte, so it {cure}")
+                    yield line
+        except UnicodeError:
+            after = f", somewhere after line {number}," if number else ""
+            raise UserError(f"{self.name}{after} {cure}") from None
+        except OSError as error:
+            raise UserError(f"Cannot read {path}: {error.strerror}.") from None

@@ -1,0 +1,37 @@
+from dataclasses import dataclass
+from typing import Any
+
+# Both limits lie well above a long document, and bound the memory that one record can take.
+MAX_TOKENS = 100_000
+MAX_CHARACTERS = 2_000_000
+
+
+@dataclass(slots=True)
+class Sentence:
+    """One record of the input: a sentence, a tweet or a whole document.
+
+    Attributes:
+        tokens: Empty for an empty record.
+        labels: The gold label of each token, as written.
+        label: The gold label of the record, as written.
+        positive: The record's class. A `# label =` line or `LabelMap.apply` sets it.
+        flags: Each token's class, set by `LabelMap.apply`.
+        features: For each token, its values in `feature_columns`.
+        columns: For each token of a column file, its whole line.
+        text: Raw text, as given.
+        offsets: Each token's `(start, end)` in `text`, in characters.
+        fields: A table's row or a JSON record, whole.
+        text_field: The key in `fields` that holds the text.
+    """
+
+    tokens: list[str]
+    labels: list[str] | None = None
+    label: str | None = None
+    positive: bool | None = None
+    flags: list[bool] | None = None
+    features: list[list[str]] | None = None
+    columns: list[list[str]] | None = None
+    text: str | None = None
+    offsets: list[tuple[int, int]] | None = None
+    fields: dict[str, Any] | None = None
+    text_field: str | None = None

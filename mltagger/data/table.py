@@ -1,0 +1,195 @@
+"""CSV and TSV tables as people save them: any usual separator, and a title above the header."""
+
+import csv
+import re
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from mltagger.data.labels import USUAL, canonical
+from mltagger.data.lines import Lines
+from mltagger.data.reading import Reading, plain_name
+from mltagger.data.records import LABEL_NAMES, TEXT_NAMES, RecordReader
+from mltagger.data.sentence import MAX_CHARACTERS, Sentence
+from mltagger.errors import UserError
+
+_NO_SEPARATOR = "\x1f"
+_SEPARATORS = {"\t": "tabs", ",": "commas", ";": "semicolons", "|": "bars"}
+_TITLE_ROWS = 20
+_NUMBER = re.compile(r"\s*-?\d+([.,]\d+)?\s*")
+
+Row = tuple[int, list[str]]  # The line that it starts on, and its cells.
+
+
+@dataclass
+class _Layout:
+    separator: str
+    sample: list[Row]  # From the header or first record on.
+    named: int  # How many of the text and label columns the first row names.
+    evenness: float  # The share of rows that are as wide as the first.
+
+
+def has_named_header(lines: Lines, reading: Reading, needs_label: bool) -> bool:
+    layout = _find_layout(lines, reading)
+    if layout is None or layout.separator == _NO_SEPARATOR:
+        return False
+    return layout.named == 2 or (layout.named == 1 and not needs_label and layout.evenness >= 0.8)
+
+
+def read_table(lines: Lines, reading: Reading) -> tuple[str, Iterator[Sentence]]:
+    layout = _find_layout(lines, reading)
+    if layout is None:
+        return "no rows", iter(())
+    start, first = layout.sample[0]
+    if len(first) == 1 and not layout.named and not reading.settings.text_column:
+        raise UserError(
+            f"{lines.name} has one column, and no header that names it. "
+            + (
+                "Labelled data needs a text and a label in each row."
+                if reading.labelled
+                else "Put `text` on the first line, or name --text_column or --input_format=text."
+            )
+        )
+    headed = bool(layout.named) or not _is_record(first, [row for _, row in layout.sample[1:]])
+    names = _distinct(first) if headed else [str(n) for n in range(1, len(first) + 1)]
+    spaced = headed and len(first) > 1 and all(name.startswith(" ") for name in first[1:])
+
+    def record(cells: list[str]) -> dict[str, str]:
+        return dict(zip(names, cells + [""] * len(names), strict=False))
+
+    sample = [record(cells) for _, cells in layout.sample[headed:]] or [record([])]
+    reader = RecordReader(sample, lines.name, reading, "table")
+    for name in filter(None, (reader.text, reader.label)):
+        if f"{name} (2)" in names:
+            raise UserError(f"{lines.name} has two columns named {name!r}. Rename one.")
+
+    def sentences() -> Iterator[Sentence]:
+        for number, cells in _rows(lines, lines, layout.separator, spaced):
+            if number < start or (headed and cells == first):
+                continue
+            if any(cell.strip() for cell in cells[len(names) :]):
+                raise UserError(
+                    f"{lines.place(number)} has {len(cells)} cells, but the table has "
+                    f"{len(names)} columns. Put quotes around a text that holds the separator."
+                )
+            yield reader.sentence(record(cells), lines.place(number))
+
+    header = f"header on line {start}" if headed else "no header"
+    separator = _SEPARATORS.get(layout.separator, "one column")
+    return f"{separator}, {header}, {reader.layout}", sentences()
+
+
+def _find_layout(lines: Lines, reading: Reading) -> _Layout | None:
+    """Tries each separator on the first rows. A header that names columns beats even rows."""
+    known = [
+        {*usual, *(plain_name(getattr(s, key)) for s in (reading.settings, reading.trained) if s)}
+        for key, usual in (("text_column", TEXT_NAMES), ("label_column", LABEL_NAMES))
+    ]
+    known = [{n for n in names if not n.isdecimal()} - {"none"} for names in known]
+    layouts = []
+    for separator in [*_SEPARATORS, _NO_SEPARATOR]:
+        rows: list[Row] = []
+        try:
+            rows.extend(islice(_rows(lines.head, lines, separator, False, strict=False), 200))
+        except UserError:
+            continue
+        if rows and (layout := _layout(separator, rows, known)):
+            layouts.append(layout)
+    if not layouts and any(line.strip() for line in lines.head):
+        deque(_rows(lines.head, lines, ",", False), maxlen=0)  # Raises what went wrong.
+    return max(
+        layouts,
+        key=lambda t: (t.named, t.separator != _NO_SEPARATOR, t.evenness),
+        default=None,
+    )
+
+
+def _layout(separator: str, rows: list[Row], known: list[set[str]]) -> _Layout | None:
+    filled = [sum(bool(cell.strip()) for cell in cells) for _, cells in rows]
+    needed = 1 if separator == _NO_SEPARATOR else 2
+    candidates = [index for index, count in enumerate(filled[:_TITLE_ROWS]) if count >= needed]
+    if not candidates:
+        return None
+
+    def named(index: int) -> int:
+        cells = {plain_name(cell) for cell in rows[index][1]}
+        return bool(cells & known[0]) * (1 + bool(cells & known[1]))
+
+    def width(index: int) -> int:
+        return len(rows[index][1])
+
+    start = max(candidates[:1] if needed == 1 else candidates, key=named)
+    if not named(start):
+        usual = Counter(map(width, range(len(rows)))).most_common(1)[0][0]
+        if usual < needed:
+            return None
+        start = next((index for index in candidates if width(index) >= usual), start)
+    sample = rows[start:]
+    evenness = sum(len(cells) == width(start) for _, cells in sample) / len(sample)
+    return _Layout(separator, sample, named(start), evenness)
+
+
+def _is_record(first: list[str], others: list[list[str]]) -> bool:
+    """Whether a first row without a known name is data: a number, a label or a long text."""
+    return any(
+        _NUMBER.fullmatch(cell)
+        or canonical(cell) in USUAL
+        or len(cell.split()) > 5
+        or (cell.strip() and any(row[index : index + 1] == [cell] for row in others))
+        for index, cell in enumerate(first)
+        if plain_name(cell) not in LABEL_NAMES
+    )
+
+
+def _distinct(header: list[str]) -> list[str]:
+    seen: Counter[str] = Counter()
+    names = []
+    for name in map(str.strip, header):
+        seen[name] += 1
+        names.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+    return names
+
+
+def _rows(
+    text: Iterable[str], lines: Lines, separator: str, spaced: bool, strict: bool = True
+) -> Iterator[Row]:
+    """The rows that are not empty. In a tab-separated file, a quote may be just a character."""
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_CHARACTERS + 1))
+    source = iter(text)
+    again: deque[str] = deque()
+    used: list[str] = []
+
+    def feed() -> Iterator[str]:
+        while line := (again.popleft() if again else next(source, "")):
+            used.append(line)
+            yield line
+
+    number = 1
+    while True:
+        used.clear()
+        fault = None
+        reader = csv.reader(
+            feed(), delimiter=separator, skipinitialspace=spaced, strict=strict or separator == "\t"
+        )
+        try:
+            cells = next(reader)
+        except StopIteration:
+            return
+        except csv.Error as error:
+            fault = error
+        if separator == "\t" and (fault or len(used) > 1) and all("\t" in s for s in used[:2]):
+            again.extendleft(reversed(used[1:]))
+            del used[1:]
+            cells = used[0].rstrip("\r\n").split("\t")
+        elif fault and (strict or separator != "\t"):
+            raise UserError(
+                f"{lines.place(number)}: a quote opens in this row and is not closed where its "
+                f"cell ends, or the cell has over {MAX_CHARACTERS:,} characters ({fault}). "
+                'Close it, and write a quote inside a quoted text twice ("").'
+            )
+        elif fault:
+            cells = []  # The sample may end inside a quoted text.
+        if any(cell.strip() for cell in cells) or used[0].startswith('""') and len(cells) == 1:
+            yield number, cells
+        number += len(used)

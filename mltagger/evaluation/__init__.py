@@ -1,0 +1,1 @@
+"""Sentence, token and span scores."""

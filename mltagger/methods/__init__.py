@@ -1,0 +1,44 @@
+"""The table of methods. It imports none of them, so that reading it costs nothing."""
+
+import importlib
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from mltagger.methods.tagger import Tagger
+
+
+@dataclass(frozen=True)
+class Method:
+    """
+    Attributes:
+        class_name: The `Tagger`, which lies in the module named after the method.
+        supervised: Whether it trains on token labels.
+        reads_features: Whether it uses `feature_columns`.
+        family: Methods of one family can tag with each other's models.
+        defaults: Settings whose default differs for this method.
+    """
+
+    class_name: str
+    supervised: bool = False
+    reads_features: bool = False
+    family: str | None = None
+    defaults: dict[str, Any] = field(default_factory=dict)
+
+
+METHODS = {
+    "attention": Method("AttentionTagger", family="classifier"),
+    "backprop": Method("BackpropTagger", family="classifier"),
+    "relative_frequency": Method("RelativeFrequencyTagger"),
+    "pretrained": Method("PretrainedTagger"),
+    "supervised": Method("SupervisedTagger", supervised=True),
+    "bilstm_crf": Method("BiLSTMCRFTagger", supervised=True),
+    "most_frequent": Method("MostFrequentTagger", supervised=True),
+    "logistic": Method("LogisticTagger", supervised=True, reads_features=True),
+    "hmm": Method("HMMTagger", supervised=True),
+    "crf": Method("CRFTagger", supervised=True, reads_features=True),
+}
+
+
+def tagger_class(method: str) -> type["Tagger"]:
+    return getattr(importlib.import_module(f"{__name__}.{method}"), METHODS[method].class_name)

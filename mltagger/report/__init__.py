@@ -1,0 +1,1 @@
+"""Views of results: for files, terminals, pages and notebooks."""

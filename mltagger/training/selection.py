@@ -1,0 +1,56 @@
+"""Which epoch is the best: `model_selector`."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Self
+
+from mltagger.console import listing
+from mltagger.errors import UserError
+from mltagger.evaluation.counts import Results
+from mltagger.methods import METHODS
+from mltagger.settings import Settings
+
+_AUTO_SUPERVISED = ("dev_span_f", "dev_tok_0_f", "dev_tok_accuracy")
+
+
+@dataclass(frozen=True)
+class Selector:
+    """`key` is None for `auto`."""
+
+    key: str | None
+    sign: int
+    supervised: bool
+
+    @classmethod
+    def of(cls, settings: Settings) -> Self:
+        supervised = METHODS[settings.method].supervised
+        if settings.model_selector.lower() == "auto":
+            return cls(None, 1, supervised)
+        key, _, direction = (part.strip() for part in settings.model_selector.rpartition(":"))
+        if not key.startswith("dev_") or direction.lower() not in ("high", "low"):
+            raise UserError(
+                "model_selector must be auto, or a dev_ result key and :high or :low, as in "
+                f"dev_sent_f:high, but is {settings.model_selector!r}. Only dev results may choose."
+            )
+        if supervised and key.startswith("dev_sent_"):
+            return cls(None, 1, supervised)  # So that the paper's configs serve every method.
+        return cls(key, 1 if direction.lower() == "high" else -1, supervised)
+
+    @property
+    def reads_token_labels(self) -> bool:
+        return self.key is not None and not self.key.startswith(("dev_sent_", "dev_cost_"))
+
+    def check(self, keys: Collection[str]) -> None:
+        if self.key is not None and self.key not in keys:
+            raise UserError(
+                f"model_selector names {self.key}, which this method and dev data do not give. "
+                f"Choose from {listing(keys, most=40)}."
+            )
+
+    def rank(self, results: Results) -> list[float]:
+        """Higher is better. `auto` breaks ties, as between F-scores of 0, by the loss."""
+        if self.key is not None:
+            return [self.sign * results[self.key]]
+        wanted = _AUTO_SUPERVISED if self.supervised else ("dev_sent_f",)
+        score = next(results[key] for key in wanted if key in results)
+        return [score, -results.get("dev_cost_sum", 0.0)]
