@@ -58,7 +58,9 @@ def numbered_folders(parent: Path) -> list[Path]:
 
 
 def next_number(parent: Path) -> int:
-    return max((int(path.name) for path in parent.glob("*") if path.name.isdecimal()), default=0) + 1
+    return (
+        max((int(path.name) for path in parent.glob("*") if path.name.isdecimal()), default=0) + 1
+    )
 
 
 def write_text(path: Path, text: str) -> None:

@@ -53,7 +53,9 @@ def read_splits(
     """The sentences of each split, their labels not yet mapped, and the training data's format."""
     files = {split: file_sets(settings, split) for split in ("train", "dev", "test")}
     blank = [split for split in files if not files[split] and split not in in_memory]
-    corpus = read_corpus(settings.corpus, settings.corpus_source) if settings.corpus and blank else {}
+    corpus = (
+        read_corpus(settings.corpus, settings.corpus_source) if settings.corpus and blank else {}
+    )
     sets: dict[str, list[list[Sentence]]] = {}
     formats = {"train": "columns"}
     for split, groups in files.items():

@@ -44,7 +44,9 @@ class Settings(
         return dataclasses.replace(self, **parse_values(changes))
 
     def as_dict(self, group: type | None = None) -> dict[str, Any]:
-        return {field.name: getattr(self, field.name) for field in dataclasses.fields(group or self)}
+        return {
+            field.name: getattr(self, field.name) for field in dataclasses.fields(group or self)
+        }
 
 
 GROUPS: tuple[type, ...] = Settings.__bases__[::-1]

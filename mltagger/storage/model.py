@@ -20,7 +20,16 @@ FORMAT_VERSION = 1
 _MANIFEST = "model.json"
 _KNOWN_WORDS = "known_words.json"
 # Where the files lay on the training machine is no business of whoever gets the model.
-_LOCAL_SETTINGS = ("path_train", "path_dev", "path_test", "corpus_source", "output_dir", "save", "load", "preload_vectors")
+_LOCAL_SETTINGS = (
+    "path_train",
+    "path_dev",
+    "path_test",
+    "corpus_source",
+    "output_dir",
+    "save",
+    "load",
+    "preload_vectors",
+)
 
 
 def save_model(tagger: Tagger, path: Path) -> None:

@@ -63,7 +63,9 @@ def load_original(path: Path, adjust: Callable[[Settings], Settings]) -> Tagger:
     config = {key: value for key, value in stored["config"].items() if key in FIELDS}
     settings = adjust(Settings.of(**config))
     label_map = LabelMap(negatives=(settings.default_label,), positives=())
-    tagger: Any = tagger_class(settings.method)(settings, TagSet("flags", label_map.names), label_map)
+    tagger: Any = tagger_class(settings.method)(
+        settings, TagSet("flags", label_map.names), label_map
+    )
     words, chars = (sorted(stored[key], key=stored[key].get) for key in ("word2id", "char2id"))
     tagger.build(Vocabulary(words, chars, [], settings))
     tagger.set_weights(renamed_weights(stored["params"], settings))

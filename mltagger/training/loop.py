@@ -98,7 +98,10 @@ def run_epochs(learner: Learner, tagger: Tagger, data: Dataset, run: Run) -> Res
             progress.history.append(
                 {"EPOCH": epoch, "current_learningrate": progress.learningrate} | results
             )
-            waited, patience = epoch - progress.best_epoch, settings.stop_if_no_improvement_for_epochs
+            waited, patience = (
+                epoch - progress.best_epoch,
+                settings.stop_if_no_improvement_for_epochs,
+            )
             progress.stopped = 0 < patience <= waited
             if waited > _EPOCHS_BEFORE_DECAY:
                 progress.learningrate *= settings.learningrate_decay

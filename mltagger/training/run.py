@@ -55,7 +55,9 @@ def check_output_dir(settings: Settings, resume: bool) -> None:
     if folder.exists() and not folder.is_dir():
         raise UserError(f"output_dir {folder} is a file. Name a folder.")
     if _has_content(folder) and not (resume and (folder / _IDENTITY).exists()):
-        cure = "Add --resume to go on with that run, or name" if not resume else "It is no run; name"
+        cure = (
+            "Add --resume to go on with that run, or name" if not resume else "It is no run; name"
+        )
         raise UserError(f"output_dir {folder} is not empty. {cure} another folder.")
 
 
