@@ -1,10 +1,13 @@
 """Spans of tokens, read from BIO, IOB1 or IOBES tags as conlleval reads them."""
 
+import functools
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
 OUTSIDE = "O"
+# BILOU and BMES are IOBES under other names.
+_PREFIXES = {"B": "B", "I": "I", "E": "E", "S": "S", "L": "E", "U": "S", "M": "I"}
 
 
 class Span(NamedTuple):
@@ -15,14 +18,16 @@ class Span(NamedTuple):
     label: str
 
 
+@functools.lru_cache(maxsize=4096)
 def split_tag(tag: str) -> tuple[str, str]:
     """`B-NP` gives `("B", "NP")`. A tag that marks no span gives `("O", "")`."""
     prefix, _, kind = tag.partition("-")
-    return (prefix, kind) if prefix in ("B", "I", "E", "S") else (OUTSIDE, "")
+    prefix = _PREFIXES.get(prefix.upper(), OUTSIDE)
+    return prefix, "" if prefix == OUTSIDE else kind
 
 
 def are_span_tags(tags: Iterable[str]) -> bool:
-    inside = set(tags) - {OUTSIDE}
+    inside = {tag.upper() for tag in tags} - {OUTSIDE}
     if any(split_tag(tag)[0] == OUTSIDE for tag in inside):
         return False
     # A bare `I` or `S` may be any kind of label; without a type it takes B and I to be sure.
