@@ -9,7 +9,8 @@ import numpy as np
 from tokenizers import Tokenizer
 
 # The encoder learnt from running text, in which these have no space before them, or after.
-CLOSES = re.compile(r"[.,;:!?%)\]}]+|n['’]t|['’](?:s|m|d|re|ve|ll)", re.IGNORECASE)
+CLOSES = re.compile(r"[.,;:!?%)\]}]+|['’](?:s|m|d|re|ve|ll)", re.IGNORECASE)
+NEGATION = re.compile("n['’]t", re.IGNORECASE)
 OPENS = frozenset("([{$£")
 STAND_IN = " _"  # For a word that yields no piece, such as a lone control character.
 
@@ -35,11 +36,15 @@ def windows(length: int, size: int) -> Iterator[Window]:
 
 
 def spaced(words: Sequence[str]) -> list[str]:
-    """Put a space before each word that would have one in running text."""
-    return [
-        word if before in OPENS or CLOSES.fullmatch(word) else " " + word
-        for before, word in zip(["", *words], words, strict=False)
-    ]
+    """Spells each word as running text would: `do n't .` gives ` don`, `'t` and `.`."""
+    spelt: list[str] = []
+    for before, word in zip(["", *words], words, strict=False):
+        if spelt and NEGATION.fullmatch(word):
+            spelt[-1] += word[0]
+            spelt.append(word[1:])
+        else:
+            spelt.append(word if before in OPENS or CLOSES.fullmatch(word) else " " + word)
+    return spelt
 
 
 class Splitter:
