@@ -122,6 +122,7 @@ def _read(
                 positive=positive,
                 features=[[row[i] for i in features] for row in rows] if features else None,
                 columns=rows,
+                label_column=label if has_labels else None,
             )
 
     labels = f"labels in column {names[label]}" if has_labels else "no token labels"

@@ -32,6 +32,8 @@ def detect_format(lines: Lines, reading: Reading) -> str:
         return "columns" if reading.labelled else "text"
     if _is_json_object(body[0]):
         return "jsonl"
+    if lines.typed:
+        return "text"
     if all(_CONLLU_ROW.match(line) for line in body[:_ENOUGH_LINES]):
         return "conllu"
     rows = [cells_of(line) for line in body]

@@ -1,11 +1,15 @@
 """The lines of a file or of standard input, with a look at the first few hundred."""
 
 import functools
+import io
 import sys
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
+from typing import TextIO
 
+from mltagger.console import say
 from mltagger.data.reading import Reading, check_size
 from mltagger.data.sentence import MAX_CHARACTERS
 from mltagger.errors import UserError
@@ -17,20 +21,27 @@ _SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
 
 
 class Lines:
-    """Iterates once over lines, their ends kept. `head` holds the first of them."""
+    """Iterates once over lines, their ends kept. `head` holds the first of them.
+
+    Attributes:
+        typed: Whether someone types the lines at a terminal, and waits for an answer to each.
+    """
 
     def __init__(self, path: str, reading: Reading) -> None:
         self.name = "Standard input" if path == "-" else path
         self.suffix = Path(path).suffix.lower()
         if self.suffix in _SPREADSHEETS:
             raise UserError(f"{path} is a spreadsheet. Save it as CSV (UTF-8) and give that file.")
+        self.typed = path == "-" and sys.stdin.isatty()
+        if self.typed:
+            say("Type a text and press Enter. Ctrl-D ends.")
         self._rest = self._read(path, reading)
         self.head: list[str] = []
         size = 0
         for line in self._rest:
             self.head.append(line)
             size += len(line)
-            if len(self.head) >= _HEAD_LINES or size >= _HEAD_CHARACTERS:
+            if self.typed or len(self.head) >= _HEAD_LINES or size >= _HEAD_CHARACTERS:
                 break
 
     def __iter__(self) -> Iterator[str]:
@@ -45,9 +56,8 @@ class Lines:
             f"is not {reading.settings.encoding} text. Save it as UTF-8 text, "
             "or name its encoding, as in --encoding=cp1252 or --encoding=utf-16."
         )
-        file = sys.stdin.fileno() if path == "-" else path
         try:
-            with open(file, encoding=reading.codec, newline="", closefd=path != "-") as handle:
+            with _open(path, reading.codec) as handle:
                 for line in iter(functools.partial(handle.readline, _LONGEST_LINE), ""):
                     number += 1
                     if len(line) == _LONGEST_LINE:
@@ -60,3 +70,17 @@ class Lines:
             raise UserError(f"{self.name}{after} {cure}") from None
         except OSError as error:
             raise UserError(f"Cannot read {path}: {error.strerror}.") from None
+
+
+@contextmanager
+def _open(path: str, codec: str) -> Iterator[TextIO]:
+    if path != "-":
+        with Path(path).open(encoding=codec, newline="") as handle:
+            yield handle
+        return
+    handle = io.TextIOWrapper(sys.stdin.buffer, codec, newline="")
+    try:
+        yield handle
+    finally:
+        if not handle.closed:
+            handle.detach()  # Standard input is not ours to close.

@@ -2,7 +2,7 @@
 
 import codecs
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, Self
 
 from mltagger.console import listing
@@ -60,6 +60,18 @@ class Reading:
 
 def plain_name(name: object) -> str:
     return str(name).strip().casefold()
+
+
+def distinct(names: Iterable[str]) -> list[str]:
+    """Numbers the repeats: `score`, `score (2)`."""
+    taken: dict[str, int] = {}
+    for name in names:
+        new = name
+        while new in taken:
+            taken[name] += 1
+            new = f"{name} ({taken[name]})"
+        taken[new] = 1
+    return list(taken)
 
 
 def check_size(place: str, characters: int = 0, tokens: int = 0) -> None:

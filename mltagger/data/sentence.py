@@ -18,6 +18,7 @@ class Sentence:
         flags: Each token's class, set by `LabelMap.apply`.
         features: For each token, its values in `feature_columns`.
         columns: For each token of a column file, its whole line.
+        label_column: The index in each of `columns` of the token's label.
         text: Raw text, as given.
         offsets: Each token's `(start, end)` in `text`, in characters.
         fields: A table's row or a JSON record, whole.
@@ -31,7 +32,16 @@ class Sentence:
     flags: list[bool] | None = None
     features: list[list[str]] | None = None
     columns: list[list[str]] | None = None
+    label_column: int | None = None
     text: str | None = None
     offsets: list[tuple[int, int]] | None = None
     fields: dict[str, Any] | None = None
     text_field: str | None = None
+
+    def gaps(self) -> list[str]:
+        """What stands before each token: the white space of the text, or else one space."""
+        if self.text is None or self.offsets is None:
+            return ["", *[" "] * len(self.tokens)][:-1]
+        ends = [end for _, end in self.offsets]
+        starts = [start for start, _ in self.offsets]
+        return [self.text[end:start] for end, start in zip(starts[:1] + ends, starts, strict=False)]

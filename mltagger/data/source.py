@@ -30,6 +30,7 @@ class Source:
     format: str
     layout: str
     sentences: Iterator[Sentence]
+    typed: bool = False
 
     @property
     def has_columns(self) -> bool:
@@ -45,4 +46,4 @@ def open_source(path: str | os.PathLike, reading: Reading) -> Source:
     format = reading.settings.input_format
     if format == "auto":
         format = detect_format(lines, reading)
-    return Source(lines.name, format, *_READERS[format](lines, reading))
+    return Source(lines.name, format, *_READERS[format](lines, reading), typed=lines.typed)

@@ -9,7 +9,7 @@ from itertools import islice
 
 from mltagger.data.labels import USUAL, canonical
 from mltagger.data.lines import Lines
-from mltagger.data.reading import Reading, plain_name
+from mltagger.data.reading import Reading, distinct, plain_name
 from mltagger.data.records import LABEL_NAMES, TEXT_NAMES, RecordReader
 from mltagger.data.sentence import MAX_CHARACTERS, Sentence
 from mltagger.errors import UserError
@@ -52,7 +52,9 @@ def read_table(lines: Lines, reading: Reading) -> tuple[str, Iterator[Sentence]]
             )
         )
     headed = bool(layout.named) or not _is_record(first, [row for _, row in layout.sample[1:]])
-    names = _distinct(first) if headed else [str(n) for n in range(1, len(first) + 1)]
+    names = (
+        distinct(map(str.strip, first)) if headed else [str(n) for n in range(1, len(first) + 1)]
+    )
     spaced = headed and len(first) > 1 and all(name.startswith(" ") for name in first[1:])
 
     def record(cells: list[str]) -> dict[str, str]:
@@ -142,15 +144,6 @@ def _is_record(first: list[str], others: list[list[str]]) -> bool:
     )
 
 
-def _distinct(header: list[str]) -> list[str]:
-    seen: Counter[str] = Counter()
-    names = []
-    for name in map(str.strip, header):
-        seen[name] += 1
-        names.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
-    return names
-
-
 def _rows(
     text: Iterable[str], lines: Lines, separator: str, spaced: bool, strict: bool = True
 ) -> Iterator[Row]:
@@ -190,6 +183,6 @@ def _rows(
             )
         elif fault:
             cells = []  # The sample may end inside a quoted text.
-        if any(cell.strip() for cell in cells) or used[0].startswith('""') and len(cells) == 1:
+        if any(cell.strip() for cell in cells) or (used[0].startswith('""') and len(cells) == 1):
             yield number, cells
         number += len(used)
