@@ -11,6 +11,7 @@ from mltagger.corpora import read_corpus
 from mltagger.data.dataset import Dataset
 from mltagger.data.labels import USUAL, LabelMap, canonical, count_labels
 from mltagger.data.memory import sentences_from
+from mltagger.data.per_label import infer_per_label
 from mltagger.data.reading import Reading
 from mltagger.data.sentence import Sentence
 from mltagger.data.source import open_source
@@ -86,6 +87,13 @@ def infer_labels(train: Sequence[Sentence], settings: Settings) -> tuple[TagSet,
         )
         if settings.positive_label is None and (are_span_tags(tags) or not two_classes):
             return TagSet("spans" if are_span_tags(tags) else "tags", tuple(tags)), None
+    elif settings.per_label:
+        if not METHODS[settings.method].per_label:
+            raise UserError(
+                f"Method {settings.method} joins all positive labels into one. "
+                "Use --method=pretrained, or leave out --per_label."
+            )
+        return infer_per_label(train, settings)
     label_map = LabelMap.infer(train, settings)
     return TagSet("flags", label_map.names), label_map
 
@@ -115,7 +123,8 @@ def prepare(data: Dataset, settings: Settings, label_map: LabelMap | None) -> Da
         say(f"Left out {len(data.train) - len(train):,} sentences over max_train_sent_length.")
     supervised = METHODS[settings.method].supervised
     if label_map:
-        _describe_classes(train, label_map, need_both=not supervised)
+        contrasted = settings.per_label and len(label_map.positives) > 1
+        _describe_classes(train, label_map, need_both=not (supervised or contrasted))
     # The original trains on all of a column file, and its configs must keep their meaning.
     splittable = supervised or settings.input_format not in ("columns", "conllu")
     if not dev and splittable and settings.dev_fraction:
@@ -184,7 +193,8 @@ def _describe_classes(train: Sequence[Sentence], label_map: LabelMap, need_both:
             if len(train) == 1 and train[0].columns
             else "Check the data, --label_column, --default_label and --positive_label."
         )
+        side = "positive" if positives else "negative"
         raise UserError(
-            f"Every training sentence has the same label ({'positive' if positives else 'negative'})"
-            f", so there is nothing to learn. {cause}"
+            f"Every training sentence has the same label ({side}), so there is nothing to learn. "
+            f"{cause}"
         )

@@ -15,6 +15,7 @@ class Method:
         class_name: The `Tagger`, which lies in the module named after the method.
         supervised: Whether it trains on token labels.
         reads_features: Whether it uses `feature_columns`.
+        per_label: Whether it can keep several positive labels apart.
         family: Methods of one family can tag with each other's models.
         defaults: Settings whose default differs for this method.
     """
@@ -22,6 +23,7 @@ class Method:
     class_name: str
     supervised: bool = False
     reads_features: bool = False
+    per_label: bool = False
     family: str | None = None
     defaults: dict[str, Any] = field(default_factory=dict)
 
@@ -30,7 +32,7 @@ METHODS = {
     "attention": Method("AttentionTagger", family="classifier"),
     "backprop": Method("BackpropTagger", family="classifier"),
     "relative_frequency": Method("RelativeFrequencyTagger"),
-    "pretrained": Method("PretrainedTagger"),
+    "pretrained": Method("PretrainedTagger", per_label=True),
     "supervised": Method("SupervisedTagger", supervised=True),
     "bilstm_crf": Method("BiLSTMCRFTagger", supervised=True),
     "most_frequent": Method("MostFrequentTagger", supervised=True),
