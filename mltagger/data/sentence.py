@@ -38,6 +38,10 @@ class Sentence:
     fields: dict[str, Any] | None = None
     text_field: str | None = None
 
+    def identity(self) -> str:
+        """The same for two copies of a text, whatever their letter case and spacing."""
+        return " ".join(self.tokens).casefold()
+
     def gaps(self) -> list[str]:
         """What stands before each token: the white space of the text, or else one space."""
         if self.text is None or self.offsets is None:

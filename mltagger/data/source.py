@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 from mltagger.data.columns import read_columns, read_conllu
@@ -11,6 +12,8 @@ from mltagger.data.reading import Reading
 from mltagger.data.records import read_jsonl, read_text
 from mltagger.data.sentence import Sentence
 from mltagger.data.table import read_table
+from mltagger.errors import UserError
+from mltagger.settings.data import ReadSettings
 
 # Each reader returns what it understood of the layout, and the sentences.
 _READERS: dict[str, Callable[[Lines, Reading], tuple[str, Iterator[Sentence]]]] = {
@@ -43,7 +46,26 @@ class Source:
 def open_source(path: str | os.PathLike, reading: Reading) -> Source:
     """Opens `path`, or standard input for `-`."""
     lines = Lines(os.fspath(path), reading)
+    return _source(lines, _format(lines, reading), reading)
+
+
+def open_any_source(path: str | os.PathLike, settings: ReadSettings) -> tuple[Source, str | None]:
+    """Opens a file as training would. Failing that, opens it as tagging would, and says why."""
+    labelled, unlabelled = Reading(settings, labelled=True), Reading(settings)
+    lines = Lines(os.fspath(path), labelled)
+    with suppress(UserError):  # Labels may settle what is ambiguous without them.
+        if _format(lines, unlabelled) == "text":
+            return _source(lines, "text", unlabelled), "It is read as plain text."
+    try:
+        return _source(lines, _format(lines, labelled), labelled), None
+    except UserError as error:
+        return _source(lines, _format(lines, unlabelled), unlabelled), str(error)
+
+
+def _format(lines: Lines, reading: Reading) -> str:
     format = reading.settings.input_format
-    if format == "auto":
-        format = detect_format(lines, reading)
+    return detect_format(lines, reading) if format == "auto" else format
+
+
+def _source(lines: Lines, format: str, reading: Reading) -> Source:
     return Source(lines.name, format, *_READERS[format](lines, reading), typed=lines.typed)

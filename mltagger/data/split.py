@@ -13,7 +13,7 @@ def split_off_dev(
 
     Every class keeps a text in train, and has one in dev if it has two.
     """
-    texts = [" ".join(sentence.tokens).casefold() for sentence in sentences]
+    texts = [sentence.identity() for sentence in sentences]
     class_of_text: dict[str, bool] = {}
     for text, sentence in zip(texts, sentences, strict=True):
         class_of_text[text] = class_of_text.get(text, False) or bool(sentence.positive)
