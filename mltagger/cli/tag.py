@@ -37,8 +37,8 @@ def run(arguments: Arguments) -> None:
 
     tune_process()
     model, file = arguments.operands
-    # `--method` is the first model's alone, so that a model can stand beside itself.
-    shared = arguments.given(key for key in MODEL_KEYS if key != "method")
+    # The rest, such as `--method`, are the first model's alone, so it can stand beside itself.
+    shared = arguments.given(("threshold", "backprop_deviations"))
     models = [(model, mltagger.load(model, **arguments.given(MODEL_KEYS)))]
     models += [(path, mltagger.load(path, **shared)) for path in arguments.options.also or ()]
     tagging = Tagging(models, file or "-", arguments.given(READ_KEYS))
