@@ -36,11 +36,14 @@ def download(url: str, checksum: str, cure: str) -> Path:
     say(f"Downloading {url}")
     with progress(name, total=1) as advance:
         bar: Any = _Bar(advance)
-        downloader = pooch.HTTPDownloader(progressbar=bar, timeout=_TIMEOUT_SECONDS)
+        downloader = pooch.HTTPDownloader(
+            progressbar=bar, chunk_size=1 << 16, timeout=_TIMEOUT_SECONDS
+        )
         try:
             return Path(pooch.retrieve(url, checksum, name, folder, downloader=downloader))
         except ValueError:
             cause = "its checksum is not the expected one"
         except OSError as error:
-            cause = error.strerror or type(error).__name__
+            status = getattr(getattr(error, "response", None), "status_code", None)
+            cause = f"HTTP status {status}" if status else error.strerror or type(error).__name__
     raise UserError(f"Could not download {url}: {cause}. {cure}")

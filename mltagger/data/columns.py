@@ -56,6 +56,7 @@ def read_columns(lines: Lines, reading: Reading) -> tuple[str, Iterator[Sentence
     labels_seen = {row[-1] for line, row in zip(body, rows, strict=False) if "\t" in line}
 
     def parse(line: str, number: int) -> list[str] | None:
+        line = line.strip(_BLANKS)
         cells = cells_of(line)
         if len(cells) == width and "\t" in line and cells[0] != "-DOCSTART-":
             return None if cells == header else cells
@@ -70,7 +71,7 @@ def read_columns(lines: Lines, reading: Reading) -> tuple[str, Iterator[Sentence
         found = 1 if tabbed and "\t" not in line else len(cells)
         raise UserError(
             f"{lines.place(number)} has {found} column(s) where other lines have {width}: "
-            f"{line.strip(_BLANKS)!r:.60}. Mend the line or, if this is no column file, "
+            f"{line!r:.60}. Mend the line or, if this is no column file, "
             "name --input_format."
         )
 

@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from mltagger.data.columns import SENTENCE_LABEL, cells_of, has_header, token_lines
 from mltagger.data.lines import Lines
@@ -20,11 +20,14 @@ _BY_SUFFIX = {
 }
 _CONLLU_ROW = re.compile(r"\d+(?:[-.]\d+)?(?:\t[^\t]*){9}$")
 _TAG = re.compile(r"[BIES]-.+|[A-Z]{1,5}\$?|[a-z01]|[^\w\s]{1,2}")
+_SENTENCE_END = re.compile(r"\w\w[.!?]$")
+_TOKEN_WITH_COMMA = re.compile(r"[^\s{]{1,200}[,;]([^\s,;]{1,40})")
 _ENOUGH_LINES = 20
 
 
 def detect_format(lines: Lines, reading: Reading) -> str:
     """The extension where that settles it, and otherwise the first few hundred lines."""
+    _refuse_tokens_with_commas(lines)
     if lines.suffix in _BY_SUFFIX:
         return _BY_SUFFIX[lines.suffix]
     body = token_lines(lines.head)
@@ -70,12 +73,26 @@ def _columns_or_text(name: str, rows: list[list[str]], in_blocks: bool, labelled
         few_tags = len(rows) >= _ENOUGH_LINES and 3 * len(set(last)) <= len(rows)
         if tag_like or (few_tags and in_blocks):
             return "columns"
-        if not in_blocks:
+        if not in_blocks or any(map(_SENTENCE_END.search, last)):
             return "text"
     raise UserError(
         f"{name} could hold one token a line or one text a line. "
         "Say which, with --input_format=columns or --input_format=text."
     )
+
+
+def _refuse_tokens_with_commas(lines: Lines) -> None:
+    """A column file saved as CSV would otherwise pass for one-word texts, or for bare tokens."""
+    head = [line.strip(",; \r\n") and line.strip() for line in lines.head]
+    rows = [_TOKEN_WITH_COMMA.fullmatch(line) for line in head if line]
+    labels = [row[1] for row in rows if row]
+    breaks = sum(bool(before) and not line for before, line in pairwise(head))
+    few_labels = len(labels) >= max(0.9 * len(rows), 3 * len(set(labels)))
+    if few_labels and 2 <= breaks < len(rows) / 2:
+        raise UserError(
+            f"{lines.name} looks like one token a line, with commas or semicolons between the "
+            "columns. Save it with tabs. If each row is a whole text, name --input_format=table."
+        )
 
 
 def _has_blocks(head: list[str]) -> bool:

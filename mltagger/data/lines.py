@@ -2,6 +2,7 @@
 
 import functools
 import io
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,7 +18,13 @@ from mltagger.errors import UserError
 _HEAD_LINES = 400
 _HEAD_CHARACTERS = 2 * MAX_CHARACTERS
 _LONGEST_LINE = 8 * MAX_CHARACTERS  # Room for JSON's escapes and for other fields.
-_SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
+_NOT_TEXT = {
+    (".xlsx", ".xlsm", ".xls", ".ods", ".numbers"): "a spreadsheet. Save it as CSV (UTF-8)",
+    (".gz", ".bz2", ".xz", ".zst", ".zip"): "compressed. Unpack it",
+    (".parquet", ".arrow", ".feather"): "a binary table. Save it as CSV or JSON Lines",
+    (".doc", ".docx", ".odt", ".pdf", ".rtf"): "a formatted document. Save it as plain text",
+}
+_UNDECODED = re.compile("[\udc80-\udcff]")
 
 
 class Lines:
@@ -30,8 +37,9 @@ class Lines:
     def __init__(self, path: str, reading: Reading) -> None:
         self.name = "Standard input" if path == "-" else path
         self.suffix = Path(path).suffix.lower()
-        if self.suffix in _SPREADSHEETS:
-            raise UserError(f"{path} is a spreadsheet. Save it as CSV (UTF-8) and give that file.")
+        for suffixes, trouble in _NOT_TEXT.items():
+            if self.suffix in suffixes:
+                raise UserError(f"{path} is {trouble}, and give that file.")
         self.typed = path == "-" and sys.stdin.isatty()
         if self.typed:
             say("Type a text and press Enter. Ctrl-D ends.")
@@ -62,23 +70,25 @@ class Lines:
                     number += 1
                     if len(line) == _LONGEST_LINE:
                         check_size(self.place(number), characters=len(line))
+                    if not line.isascii() and _UNDECODED.search(line):
+                        raise UserError(f"{self.place(number)} {cure}")
                     if "\0" in line:
                         raise UserError(f"{self.place(number)} holds a null byte, so it {cure}")
                     yield line
         except UnicodeError:
-            after = f", somewhere after line {number}," if number else ""
-            raise UserError(f"{self.name}{after} {cure}") from None
+            raise UserError(f"{self.name} {cure}") from None
         except OSError as error:
             raise UserError(f"Cannot read {path}: {error.strerror}.") from None
 
 
 @contextmanager
 def _open(path: str, codec: str) -> Iterator[TextIO]:
+    errors = "surrogateescape"  # Marks bad bytes, so that the message can name their line.
     if path != "-":
-        with Path(path).open(encoding=codec, newline="") as handle:
+        with Path(path).open(encoding=codec, errors=errors, newline="") as handle:
             yield handle
         return
-    handle = io.TextIOWrapper(sys.stdin.buffer, codec, newline="")
+    handle = io.TextIOWrapper(sys.stdin.buffer, codec, errors, newline="")
     try:
         yield handle
     finally:

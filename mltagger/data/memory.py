@@ -1,5 +1,6 @@
 """Sentences from Python values."""
 
+import os
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, islice
 from typing import Any
@@ -14,6 +15,8 @@ def sentences_from(records: Iterable[Any], reading: Reading) -> Iterator[Sentenc
     """Reads texts, token lists, dicts or a data frame. With labels, pairs stand for texts."""
     if hasattr(records, "columns") and hasattr(records, "to_dict"):
         records = records.to_dict("records")  # Iterating over a data frame gives its header.
+    if isinstance(records, Mapping | bytes | os.PathLike):
+        raise UserError(f"Give a list of records, not a {type(records).__name__}.")
     rest = iter(records)
     head = list(islice(rest, 100))
     dicts = [record for record in head if isinstance(record, Mapping)]

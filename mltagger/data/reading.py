@@ -37,6 +37,7 @@ class Reading:
     @property
     def codec(self) -> str:
         try:
+            "a".encode(self.settings.encoding)  # Refuses codecs that are not for text.
             name = codecs.lookup(self.settings.encoding).name
         except LookupError:
             raise UserError(f"--encoding={self.settings.encoding} is no known encoding.") from None

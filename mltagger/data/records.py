@@ -10,7 +10,7 @@ from mltagger.console import listing
 from mltagger.data.labels import USUAL, canonical
 from mltagger.data.lines import Lines
 from mltagger.data.reading import Reading, check_size, plain_name
-from mltagger.data.sentence import Sentence
+from mltagger.data.sentence import MAX_TOKENS, Sentence
 from mltagger.errors import UserError
 
 # The first of each wins over the rest, among which there is no order.
@@ -23,7 +23,8 @@ LABEL_NAMES = (
     *("sentiment", "polarity", "category", "tag", "tags"),
 )
 _NO_LABEL = {"", "nan", "n/a", "#n/a", "na", "null", "<na>"}
-_WORD_GAP = re.compile(r"\w\W*\s\W*\w|[^\x00-\u0dff]{4}")
+_ROW_NUMBERS = {"", "id", "idx", "index", "unnamed: 0"}
+_WORD_GAP = re.compile(r"\S\s+\S|[^\x00-\u0dff]{4}")  # Or a script without spaces.
 
 
 def label_of(value: Any) -> str | None:
@@ -49,7 +50,7 @@ def sentence_of(text: Any, label: Any, reading: Reading, place: str) -> Sentence
                 raise UserError(f"{place} must be text or a list of tokens, not {text!r:.60}.")
             text = label_of(text) or ""
         check_size(place, characters=len(text))
-        sentence = reading.tokeniser(text)
+        sentence = reading.tokeniser(text, give_up_after=MAX_TOKENS)
     check_size(place, tokens=len(sentence.tokens))
     if not _is_list(label):
         sentence.label = label_of(label)
@@ -114,7 +115,10 @@ def _named(keys: Iterable[str], usual: Sequence[str]) -> list[str]:
 
 
 def _find_text(values: Mapping[str, list[Any]]) -> str | None:
-    found = _named(values, TEXT_NAMES) or list(values)
+    # Beside raw text, a list of labels belongs to the list of tokens.
+    lists = [key for key, column in values.items() if column and all(map(_is_list, column))]
+    found = _named(lists, TEXT_NAMES) if _named(lists, LABEL_NAMES) else []
+    found = found or _named(values, TEXT_NAMES) or list(values)
     if len(found) > 1:
         found = [key for key in found if _are_texts(values[key])]
     return found[0] if len(found) == 1 else None
@@ -127,7 +131,7 @@ def _are_texts(values: list[Any]) -> bool:
 def _find_label(values: Mapping[str, list[Any]], needed: bool) -> str | None:
     found = _named(values, LABEL_NAMES)
     if needed and not found:
-        found = [key for key, column in values.items() if column]
+        found = [k for k, column in values.items() if column and plain_name(k) not in _ROW_NUMBERS]
         if len(found) > 1:
             found = [k for k in found if all(canonical(str(v)) in USUAL for v in values[k])]
     return found[0] if len(found) == 1 else None

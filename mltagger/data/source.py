@@ -23,6 +23,7 @@ _READERS: dict[str, Callable[[Lines, Reading], tuple[str, Iterator[Sentence]]]] 
     "jsonl": read_jsonl,
     "text": read_text,
 }
+_PLAIN_TEXT = "It is read as plain text; if it is not, name --input_format."
 
 
 @dataclass
@@ -55,7 +56,7 @@ def open_any_source(path: str | os.PathLike, settings: ReadSettings) -> tuple[So
     lines = Lines(os.fspath(path), labelled)
     with suppress(UserError):  # Labels may settle what is ambiguous without them.
         if _format(lines, unlabelled) == "text":
-            return _source(lines, "text", unlabelled), "It is read as plain text."
+            return _source(lines, "text", unlabelled), _PLAIN_TEXT
     try:
         return _source(lines, _format(lines, labelled), labelled), None
     except UserError as error:

@@ -1,9 +1,8 @@
 """CSV and TSV tables as people save them: any usual separator, and a title above the header."""
 
-import csv
 import re
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
@@ -11,15 +10,14 @@ from mltagger.data.labels import USUAL, canonical
 from mltagger.data.lines import Lines
 from mltagger.data.reading import Reading, distinct, plain_name
 from mltagger.data.records import LABEL_NAMES, TEXT_NAMES, RecordReader
-from mltagger.data.sentence import MAX_CHARACTERS, Sentence
+from mltagger.data.rows import Row, quote_error, table_rows
+from mltagger.data.sentence import Sentence
 from mltagger.errors import UserError
 
 _NO_SEPARATOR = "\x1f"
 _SEPARATORS = {"\t": "tabs", ",": "commas", ";": "semicolons", "|": "bars"}
 _TITLE_ROWS = 20
 _NUMBER = re.compile(r"\s*-?\d+([.,]\d+)?\s*")
-
-Row = tuple[int, list[str]]  # The line that it starts on, and its cells.
 
 
 @dataclass
@@ -28,12 +26,17 @@ class _Layout:
     sample: list[Row]  # From the header or first record on.
     named: int  # How many of the text and label columns the first row names.
     evenness: float  # The share of rows that are as wide as the first.
+    titled: bool  # Whether all rows above the first are narrower, as a title is.
 
 
 def has_named_header(lines: Lines, reading: Reading, needs_label: bool) -> bool:
     layout = _find_layout(lines, reading)
     if layout is None or layout.separator == _NO_SEPARATOR:
         return False
+    if not layout.titled and (needs_label or layout.named < 2):
+        return False
+    if layout.named < 2 and layout.sample[0][1][-1].rstrip().endswith((".", "!", "?")):
+        return False  # Prose, with a word such as "text" between commas.
     return layout.named == 2 or (layout.named == 1 and not needs_label and layout.evenness >= 0.8)
 
 
@@ -66,10 +69,21 @@ def read_table(lines: Lines, reading: Reading) -> tuple[str, Iterator[Sentence]]
         if f"{name} (2)" in names:
             raise UserError(f"{lines.name} has two columns named {name!r}. Rename one.")
 
+    header_cells = [cell.strip() for cell in first] if headed else None
+    labels = {row[reader.label].strip() for row in sample} - {""} if reader.label else set()
+
+    def is_row(line: str) -> bool:
+        cells = line.split(layout.separator)
+        return len(cells) == len(names) and record(cells)[str(reader.label)].strip() in labels
+
     def sentences() -> Iterator[Sentence]:
-        for number, cells in _rows(lines, lines, layout.separator, spaced):
-            if number < start or (headed and cells == first):
+        for number, cells in table_rows(lines, lines, layout.separator, spaced):
+            if number < start or [cell.strip() for cell in cells] == header_cells:
                 continue
+            # A stray quote is valid CSV if a second one happens to close it, rows later.
+            pieces = layout.separator.join(cells).split("\n")
+            if labels and len(pieces) > 1 and all(map(is_row, pieces)):
+                raise quote_error(lines.place(number), f"it swallows {len(pieces) - 1} row(s)")
             if any(cell.strip() for cell in cells[len(names) :]):
                 raise UserError(
                     f"{lines.place(number)} has {len(cells)} cells, but the table has "
@@ -93,13 +107,13 @@ def _find_layout(lines: Lines, reading: Reading) -> _Layout | None:
     for separator in [*_SEPARATORS, _NO_SEPARATOR]:
         rows: list[Row] = []
         try:
-            rows.extend(islice(_rows(lines.head, lines, separator, False, strict=False), 200))
+            rows.extend(islice(table_rows(lines.head, lines, separator, False, strict=False), 200))
         except UserError:
             continue
         if rows and (layout := _layout(separator, rows, known)):
             layouts.append(layout)
     if not layouts and any(line.strip() for line in lines.head):
-        deque(_rows(lines.head, lines, ",", False), maxlen=0)  # Raises what went wrong.
+        deque(table_rows(lines.head, lines, ",", False), maxlen=0)  # Raises what went wrong.
     return max(
         layouts,
         key=lambda t: (t.named, t.separator != _NO_SEPARATOR, t.evenness),
@@ -129,7 +143,8 @@ def _layout(separator: str, rows: list[Row], known: list[set[str]]) -> _Layout |
         start = next((index for index in candidates if width(index) >= usual), start)
     sample = rows[start:]
     evenness = sum(len(cells) == width(start) for _, cells in sample) / len(sample)
-    return _Layout(separator, sample, named(start), evenness)
+    titled = all(count < filled[start] for count in filled[:start])
+    return _Layout(separator, sample, named(start), evenness, titled)
 
 
 def _is_record(first: list[str], others: list[list[str]]) -> bool:
@@ -142,47 +157,3 @@ def _is_record(first: list[str], others: list[list[str]]) -> bool:
         for index, cell in enumerate(first)
         if plain_name(cell) not in LABEL_NAMES
     )
-
-
-def _rows(
-    text: Iterable[str], lines: Lines, separator: str, spaced: bool, strict: bool = True
-) -> Iterator[Row]:
-    """The rows that are not empty. In a tab-separated file, a quote may be just a character."""
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_CHARACTERS + 1))
-    source = iter(text)
-    again: deque[str] = deque()
-    used: list[str] = []
-
-    def feed() -> Iterator[str]:
-        while line := (again.popleft() if again else next(source, "")):
-            used.append(line)
-            yield line
-
-    number = 1
-    while True:
-        used.clear()
-        fault = None
-        reader = csv.reader(
-            feed(), delimiter=separator, skipinitialspace=spaced, strict=strict or separator == "\t"
-        )
-        try:
-            cells = next(reader)
-        except StopIteration:
-            return
-        except csv.Error as error:
-            fault = error
-        if separator == "\t" and (fault or len(used) > 1) and all("\t" in s for s in used[:2]):
-            again.extendleft(reversed(used[1:]))
-            del used[1:]
-            cells = used[0].rstrip("\r\n").split("\t")
-        elif fault and (strict or separator != "\t"):
-            raise UserError(
-                f"{lines.place(number)}: a quote opens in this row and is not closed where its "
-                f"cell ends, or the cell has over {MAX_CHARACTERS:,} characters ({fault}). "
-                'Close it, and write a quote inside a quoted text twice ("").'
-            )
-        elif fault:
-            cells = []  # The sample may end inside a quoted text.
-        if any(cell.strip() for cell in cells) or (used[0].startswith('""') and len(cells) == 1):
-            yield number, cells
-        number += len(used)

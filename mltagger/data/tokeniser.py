@@ -1,6 +1,8 @@
 """Raw text to tokens, by one RE2 pattern that Python and TensorFlow both run."""
 
 import functools
+import sys
+from itertools import islice
 
 import re2
 
@@ -52,19 +54,26 @@ class Tokeniser:
         options.log_errors = False  # RE2 would log each fall-back to its slower engine.
         return re2.compile(self.pattern, options)
 
-    def __call__(self, text: str) -> Sentence:
+    def __call__(self, text: str, give_up_after: int = sys.maxsize - 1) -> Sentence:
+        """A result of more than `give_up_after` tokens is cut short, for the caller to refuse."""
         tokens, offsets, position = [], [], 0
         # Most stretches between spaces have been seen before, so RE2 rarely has to run.
         for stretch in text.split(" "):
-            split = self._split_cached if len(stretch) <= _LONGEST_CACHED else self._split
-            for token, start, end in split(stretch):
+            if len(stretch) <= _LONGEST_CACHED:
+                pieces = self._split_cached(stretch)
+            else:
+                pieces = self._split(stretch, give_up_after + 1)
+            for token, start, end in pieces:
                 tokens.append(token)
                 offsets.append((position + start, position + end))
             position += len(stretch) + 1
+            if len(tokens) > give_up_after:
+                break
         return Sentence(tokens, text=text, offsets=offsets)
 
-    def _split(self, stretch: str) -> list[tuple[str, int, int]]:
+    def _split(self, stretch: str, most: int | None = None) -> list[tuple[str, int, int]]:
         # Half a surrogate pair, as in a tweet cut short, has no UTF-8 form for RE2 to read.
         readable = stretch.encode(errors="replace").decode()
-        spans = (match.span(g) for match in self._regex.finditer(readable) for g in (1, 2, 3))
+        matches = islice(self._regex.finditer(readable), most)
+        spans = (match.span(group) for match in matches for group in (1, 2, 3))
         return [(stretch[start:end], start, end) for start, end in spans if start < end]
