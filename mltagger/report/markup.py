@@ -43,7 +43,7 @@ def _verdict(result: Tagged) -> str:
         side = "off" if result.label == tags[0] else "on"
         shown = f'<b>{standing(result):.2f}</b> <span class="{side}">{_text(result.label)}</span>'
     if sentence.positive is not None:
-        positive = tags[1] if len(tags) == 2 else "positive"
+        positive = "positive" if result.tagset.per_label else tags[1]
         gold = sentence.label or (positive if sentence.positive else tags[0])
         mark = '<small class="wrong">✗' if is_misjudged(result) else "<small>✓"
         shown += f"{mark} gold {_text(gold)}</small>"
@@ -61,7 +61,7 @@ def _paragraphs(result: Tagged) -> str:
 
 def _shaded(result: Tagged, words: list[str], gaps: list[str]) -> str:
     negative, hue_of = result.tagset.tags[0], hues(result.tagset)
-    typed = len(hue_of) > 1
+    typed = result.tagset.per_label
     golds = result.sentence.flags or [False] * len(words)
     parts = ['<p class="shaded" dir="auto">']
     for word, gap, label, score, gold in zip(

@@ -13,6 +13,9 @@ def is_misjudged(result: Tagged) -> bool:
     """Whether the whole record is on the wrong side. With no score of its own, its words decide."""
     if result.tagset.kind != "flags" or result.sentence.positive is None or not result.tokens:
         return False
+    gold = result.sentence.label
+    if result.tagset.per_label and result.sentence.positive and gold and result.label:
+        return result.label != result.tagset.tag_of(gold)
     labels = result.labels if result.label is None else [result.label]
     return any(label != result.tagset.tags[0] for label in labels) != result.sentence.positive
 
@@ -33,7 +36,8 @@ def badness(result: Tagged) -> float:
     of_words = max(0.01, min(max(wrong), 0.99)) if wrong else 0.0
     if not is_misjudged(result):
         return of_words
-    return 1 + abs(bool(result.sentence.positive) - standing(result))
+    missed = result.sentence.positive and result.label in (None, negative)
+    return 2 - standing(result) if missed else 1 + standing(result)
 
 
 def standing(result: Tagged) -> float:

@@ -80,7 +80,7 @@ def _commonest(tagged: Sequence[Tagged]) -> Counter[str]:
             counts.update(f"{gold} → {given}" for gold, given in pairs if gold != given)
         else:
             counts.update(
-                token.lower() + (f" ({label})" if len(tags) > 2 else "")
+                token.lower() + (f" ({label})" if result.tagset.per_label else "")
                 for token, label in zip(result.tokens, result.labels, strict=True)
                 if label != tags[0]
             )

@@ -54,7 +54,7 @@ def _results(result: Tagged) -> tuple[str | None, str | None, str]:
     if result.tagset.kind == "tags":
         flagged = " ".join(map("/".join, zip(result.tokens, result.labels, strict=True)))
     else:
-        typed = result.tagset.kind == "spans" or len(result.tagset.tags) > 2
+        typed = result.tagset.kind == "spans" or result.tagset.per_label
         flagged = " | ".join(
             result.text_of(span) + (f" [{span.label}]" if typed and span.label else "")
             for span in result.spans

@@ -36,7 +36,7 @@ def _line(result: Tagged, coloured: bool) -> str:
         pairs = zip(words, result.labels, strict=True)
         return " ".join(f"{word}{dim}/{_shown(tag)}{reset}" for word, tag in pairs)
     numbers = label_numbers(tagset)
-    typed = tagset.kind == "spans" or len(numbers) > 1
+    typed = tagset.kind == "spans" or tagset.per_label
     for start, end, label in result.spans:
         if typed:
             colour = _LABEL_COLOURS[numbers[label] % len(_LABEL_COLOURS)]

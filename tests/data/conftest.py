@@ -1,0 +1,29 @@
+from pathlib import Path
+
+import pytest
+
+from mltagger.data.reading import Reading
+from mltagger.data.source import open_source
+from mltagger.settings import Settings
+
+
+@pytest.fixture
+def read():
+    """Writes a file, and reads it as training does or, if not `labelled`, as tagging does."""
+
+    def run(name, content, labelled=True, **settings):
+        Path(name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return list(open_source(name, Reading(Settings.of(**settings), labelled)).sentences)
+
+    return run
+
+
+@pytest.fixture
+def train(cli):
+    """Writes a file, and trains the quickest method on it."""
+
+    def run(name, content, *flags):
+        Path(name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return cli("train", f"--path_train={name}", "--method=relative_frequency", *flags)
+
+    return run
