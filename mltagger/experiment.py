@@ -24,6 +24,7 @@ from mltagger.settings import Settings, parse_values
 from mltagger.settings.config_file import read_config
 from mltagger.settings.data import ReadSettings
 from mltagger.settings.network import NetworkSettings
+from mltagger.settings.pretrained import PretrainedSettings
 from mltagger.storage.model import check_destination, load
 from mltagger.training.cluster import workers
 from mltagger.training.run import MODEL, RESULTS, Run, check_output_dir, open_run
@@ -109,8 +110,9 @@ def _check_before_reading(settings: Settings, in_memory: Mapping[str, Any], resu
 
 def _load_start(settings: Settings, given: Mapping[str, Any]) -> Tagger:
     """The model that `load` names: its own network and columns, and this run's other settings."""
+    inherited = settings.as_dict(ReadSettings) | settings.as_dict(PretrainedSettings)
     own = settings.as_dict(NetworkSettings).keys() | (
-        {"method", "threshold", *settings.as_dict(ReadSettings)} - given.keys()
+        {"method", "threshold", *inherited} - given.keys()
     )
     changes = {key: value for key, value in settings.as_dict().items() if key not in own}
     reading = {"input_format": settings.input_format, "encoding": settings.encoding}

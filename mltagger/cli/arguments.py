@@ -14,7 +14,7 @@ from mltagger.settings.data import ReadSettings
 from mltagger.settings.declare import expected, kind_of, parse
 
 READ_KEYS = tuple(field.name for field in dataclasses.fields(ReadSettings))
-MODEL_KEYS = ("method", "threshold", "backprop_deviations")
+MODEL_KEYS = ("method", "threshold", "backprop_deviations", "encoder")
 
 
 class UsageError(UserError):

@@ -1,1 +1,1 @@
-"""Keras layers that work on flat, unpadded tokens."""
+"""Keras layers. They work on flat, unpadded rows: all tokens end to end, beside `lengths`."""

@@ -127,7 +127,7 @@ class Tagger(ABC):
     def results(
         self,
         sentences: Sequence[Sentence],
-        scores: np.ndarray,
+        scores: np.ndarray | None,
         tag_ids: np.ndarray | None = None,
         sentence_scores: np.ndarray | None = None,
         sentence_tag_ids: np.ndarray | None = None,
@@ -137,14 +137,14 @@ class Tagger(ABC):
         Ids that are not given follow from the scores, as they do for `flags`.
         """
         tags, threshold = np.array(self.tagset.tags, object), self.settings.threshold
-        if tag_ids is None:
-            tag_ids = (scores >= threshold).astype(int)
-        all_labels, all_scores = tags[tag_ids].tolist(), scores.tolist()
-        results, end = [], 0
-        for sentence in sentences:
-            start, end = end, end + len(sentence.tokens)
-            labels, token_scores = all_labels[start:end], all_scores[start:end]
-            results.append(Tagged(sentence, self.tagset, labels, token_scores, threshold=threshold))
+        results = [Tagged(sentence, self.tagset, threshold=threshold) for sentence in sentences]
+        if scores is not None:
+            if tag_ids is None:
+                tag_ids = (scores >= threshold).astype(int)
+            all_labels, all_scores, end = tags[tag_ids].tolist(), scores.tolist(), 0
+            for result in results:
+                start, end = end, end + len(result.sentence.tokens)
+                result.labels, result.scores = all_labels[start:end], all_scores[start:end]
         if sentence_scores is not None:
             if sentence_tag_ids is None:
                 sentence_tag_ids = (sentence_scores >= 0.5).astype(int)

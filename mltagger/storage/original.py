@@ -67,8 +67,8 @@ def load_original(path: Path, adjust: Callable[[Settings], Settings]) -> Tagger:
         settings, TagSet("flags", label_map.names), label_map
     )
     words, chars = (sorted(stored[key], key=stored[key].get) for key in ("word2id", "char2id"))
-    tagger.build(Vocabulary(words, chars, [], settings))
-    tagger.set_weights(renamed_weights(stored["params"], settings))
+    vocabulary = Vocabulary(words, chars, [], settings)
+    tagger.start_from(vocabulary, renamed_weights(stored["params"], settings))
     tagger.zero_shot = not settings.word_objective_weight and "_tok_" not in settings.model_selector
     return tagger
 
@@ -96,8 +96,7 @@ def renamed_weights(params: Mapping[str, Any], settings: Settings) -> dict[str, 
         elif part not in ("kernel", "bias"):
             continue
         elif match := _LANGUAGE_MODEL.search(name):
-            kind = f"{match[1]}_{_DIRECTIONS[match[2]]}"
-            ours = f"language_model_{kind}/{'logits' if match[3] else 'hidden'}/{part}"
+            ours = f"language_model_{match[1]}/{_DIRECTIONS[match[2]]}/{'logit' if match[3] else 'hidden'}/{part}"
         else:
             ours = f"{layers.get(layer, layer)}/{part}"
         weights[ours] = np.asarray(value, np.float32)

@@ -1,0 +1,78 @@
+from typing import Any, NamedTuple
+
+import tensorflow as tf
+
+from mltagger.data.vocabulary import Batch, Vocabulary
+from mltagger.layers.composite import Composite
+from mltagger.layers.dense import tanh_layer
+from mltagger.layers.lstm import BiLSTM
+from mltagger.layers.segments import Segments
+from mltagger.layers.word_representation import WordRepresentation
+from mltagger.settings import Settings
+
+
+class Encoding(NamedTuple):
+    """
+    Attributes:
+        states: `[tokens, features]`, the h of equation 3.
+        lstm_outputs: `[tokens, 2 * units]`, after dropout.
+        final_states: `[sentences, 2 * units]`, after dropout.
+        spellings: `[forms, 2 * character units]`, or None where characters are off.
+    """
+
+    states: tf.Tensor
+    lstm_outputs: tf.Tensor
+    final_states: tf.Tensor
+    spellings: tf.Tensor | None
+
+
+class Encoder(Composite):
+    """Words in their context: equations 1 to 3.
+
+    Call arguments:
+        batch: The sentences, as ids.
+        seed: Two integers, which decide the dropout masks. Without them there is no dropout.
+    """
+
+    def __init__(
+        self,
+        vocabulary: Vocabulary,
+        settings: Settings,
+        initializer: Any = "glorot_uniform",
+        cudnn: bool | None = None,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(**kwargs)
+        self.settings = settings
+        self.words = WordRepresentation(vocabulary, settings, initializer, cudnn, name="words")
+        units, peepholes = settings.word_recurrent_size, settings.lstm_use_peepholes
+        self.word_lstm = BiLSTM(units, peepholes, initializer, cudnn, name="word_lstm")
+        self.projection = tanh_layer(settings.whidden_layer_size, initializer, "projection")
+
+    def call(self, batch: Batch, seed: tf.Tensor | None = None) -> Encoding:
+        words, spellings = self.words(batch)
+        if seed is None:
+            return self.read(words, batch.lengths, spellings, rows=batch.forms)
+        seeds = tf.unstack(tf.random.experimental.stateless_split(seed, 3))
+        words = tf.gather(words, batch.forms)
+        words *= _mask(words, self.settings.dropout_input, seeds[0])
+        outputs, final = self.word_lstm(words, batch.lengths)
+        keep = self.settings.dropout_word_lstm
+        outputs *= Segments(batch.lengths).spread(_mask(final, keep, seeds[1]))
+        final *= _mask(final, keep, seeds[2])
+        return Encoding(self.projection(outputs), outputs, final, spellings)
+
+    def read(
+        self,
+        words: tf.Tensor,
+        lengths: tf.Tensor,
+        spellings: tf.Tensor | None,
+        rows: tf.Tensor | None = None,
+    ) -> Encoding:
+        """Goes on from the words' representations, with no dropout."""
+        outputs, final = self.word_lstm(words, lengths, rows=rows)
+        return Encoding(self.projection(outputs), outputs, final, spellings)
+
+
+def _mask(like: tf.Tensor, keep: float, seed: tf.Tensor) -> tf.Tensor:
+    return tf.cast(tf.random.stateless_uniform(tf.shape(like), seed) < keep, tf.float32) / keep

@@ -1,0 +1,56 @@
+"""Running a network over many sentences, or one, as fast as each allows."""
+
+import functools
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+import tensorflow as tf
+
+from mltagger.data.batching import chunks
+from mltagger.data.sentence import Sentence
+from mltagger.data.targets import Targets
+from mltagger.data.vocabulary import Vocabulary
+from mltagger.networks.network import BATCH_SPEC, TARGETS_SPEC, Network, Prediction
+
+# More tokens share more of their forms; fewer stay in the processor's cache.
+_BATCH_TOKENS = 8_000
+# Tracing takes as long as running about this many tokens op by op, so a lone short input skips it.
+_EAGER_TOKENS = 100
+# The second batch fills the cores while the first is in Python or in a serial stretch.
+_BATCHES_AT_ONCE = 2
+
+TargetsOf = Callable[[Sequence[Sentence]], Targets]
+
+
+class Predictor:
+    def __init__(self, network: Network, vocabulary: Vocabulary) -> None:
+        self.network, self.vocabulary = network, vocabulary
+        self._used = False
+        self._compiled = functools.cache(self._compile)
+
+    def __call__(
+        self, sentences: Sequence[Sentence], targets_of: TargetsOf | None
+    ) -> Iterator[tuple[list[Sentence], Prediction]]:
+        """Yields consecutive sentences with their prediction, as arrays."""
+        first, self._used = not self._used, True
+        small = first and sum(len(" ".join(s.tokens)) for s in sentences) < 6 * _EAGER_TOKENS
+        run = self._run if small else self._compiled(targets_of is not None)
+
+        def predict(part: list[Sentence]) -> tuple[list[Sentence], Prediction]:
+            inputs = (self.vocabulary.encode(part), *([targets_of(part)] if targets_of else []))
+            prediction = run(*tf.nest.map_structure(tf.constant, inputs))
+            return part, Prediction(*(x if x is None else x.numpy() for x in prediction))
+
+        parts = list(chunks(sentences, _BATCH_TOKENS))
+        if len(parts) == 1:
+            yield predict(parts[0])
+            return
+        with ThreadPoolExecutor(_BATCHES_AT_ONCE) as pool:
+            yield from pool.map(predict, parts)
+
+    def _run(self, batch: tuple, targets: tuple | None = None) -> Prediction:
+        return self.network(batch, targets=targets)
+
+    def _compile(self, with_loss: bool) -> Callable[..., Prediction]:
+        specs = (BATCH_SPEC, TARGETS_SPEC) if with_loss else (BATCH_SPEC,)
+        return tf.function(self._run, autograph=False).get_concrete_function(*specs)

@@ -1,0 +1,54 @@
+from typing import Any
+
+import tensorflow as tf
+
+from mltagger.data.targets import Targets
+from mltagger.layers.attention import Attention
+from mltagger.layers.encoder import Encoding
+from mltagger.layers.prediction_head import PredictionHead
+from mltagger.layers.segments import Segments
+from mltagger.networks.network import Network, Prediction
+
+
+class SentenceClassifier(Network):
+    """The paper's network. It learns to classify sentences, and its attention labels the words."""
+
+    def add_layers(self, initializer: Any) -> None:
+        settings = self.settings
+        self.attention = None
+        if settings.sentence_composition == "attention":
+            size, activation = settings.attention_evidence_size, settings.attention_activation
+            self.attention = Attention(size, activation, initializer, name="attention")
+        self.head = PredictionHead(settings.hidden_layer_size, 1, initializer, name="head")
+
+    def label(self, encoding: Encoding, lengths: tf.Tensor, targets: Targets | None) -> Prediction:
+        return self.classify(encoding, lengths, targets)[0]
+
+    def classify(
+        self, encoding: Encoding, lengths: tf.Tensor, targets: Targets | None
+    ) -> tuple[Prediction, tf.Tensor]:
+        """The prediction, and the sentences' logits."""
+        if self.attention:
+            summaries, scores = self.attention(encoding.states, lengths)
+        else:
+            summaries, scores = encoding.final_states, tf.zeros([tf.reduce_sum(lengths)])
+        logits = self.head(summaries)[:, 0]
+        sentence_scores = tf.sigmoid(logits)  # Equation 10
+        loss = targets and self._loss(scores, sentence_scores, Segments(lengths), targets)
+        return Prediction(scores, sentence_scores=sentence_scores, loss=loss), logits
+
+    def _loss(
+        self, scores: tf.Tensor, sentence_scores: tf.Tensor, segments: Segments, targets: Targets
+    ) -> tf.Tensor:
+        settings = self.settings
+        l1 = tf.square(sentence_scores - targets.sentences)  # Equation 11
+        losses = settings.sentence_objective_weight * l1
+        if self.attention and settings.attention_objective_weight:
+            l2 = tf.square(segments.min(scores))  # Equation 12
+            l3 = tf.square(segments.max(scores) - targets.sentences)  # Equation 13
+            losses += settings.attention_objective_weight * (l2 + l3)  # Equation 14
+        loss = tf.reduce_sum(losses * targets.sentence_mask)
+        if settings.word_objective_weight:
+            errors = tf.square(scores - tf.cast(targets.tags, tf.float32))
+            loss += settings.word_objective_weight * tf.reduce_sum(errors * targets.token_mask)
+        return loss
