@@ -1,8 +1,36 @@
 """Process-wide choices, which the command line makes and an import never does."""
 
 import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+_STANDARD_ERROR = 2
+_tuned = False
 
 
 def tune_process() -> None:
     """Call before TensorFlow is imported. What the user has set in the environment stays."""
+    global _tuned
+    _tuned = True
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    # An LSTM's products are small, so its two directions gain more from running side by side.
+    os.environ.setdefault("TF_NUM_INTRAOP_THREADS", str(max(1, (cores or 1) // 2)))
+
+
+@contextmanager
+def hushed() -> Iterator[None]:
+    """Hides what TensorFlow prints on import, before it has read its own log level."""
+    if not _tuned or os.environ.get("TF_CPP_MIN_LOG_LEVEL") != "3":
+        yield
+        return
+    sys.stderr.flush()
+    kept, nowhere = os.dup(_STANDARD_ERROR), os.open(os.devnull, os.O_WRONLY)
+    os.dup2(nowhere, _STANDARD_ERROR)
+    try:
+        yield
+    finally:
+        os.dup2(kept, _STANDARD_ERROR)
+        os.close(kept)
+        os.close(nowhere)

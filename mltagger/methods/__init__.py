@@ -4,6 +4,8 @@ import importlib
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from mltagger.runtime import hushed
+
 if TYPE_CHECKING:
     from mltagger.methods.tagger import Tagger
 
@@ -43,4 +45,6 @@ METHODS = {
 
 
 def tagger_class(method: str) -> type["Tagger"]:
-    return getattr(importlib.import_module(f"{__name__}.{method}"), METHODS[method].class_name)
+    with hushed():
+        module = importlib.import_module(f"{__name__}.{method}")
+    return getattr(module, METHODS[method].class_name)

@@ -9,7 +9,7 @@ import tensorflow as tf
 from mltagger.data.batching import chunks
 from mltagger.data.sentence import Sentence
 from mltagger.data.targets import Targets
-from mltagger.data.vocabulary import Vocabulary
+from mltagger.data.vocabulary import Batch, Vocabulary
 from mltagger.networks.network import BATCH_SPEC, TARGETS_SPEC, Network, Prediction
 
 # More tokens share more of their forms; fewer stay in the processor's cache.
@@ -37,8 +37,8 @@ class Predictor:
         run = self._run if small else self._compiled(targets_of is not None)
 
         def predict(part: list[Sentence]) -> tuple[list[Sentence], Prediction]:
-            inputs = (self.vocabulary.encode(part), *([targets_of(part)] if targets_of else []))
-            prediction = run(*tf.nest.map_structure(tf.constant, inputs))
+            arrays = (*self.vocabulary.encode(part), *(targets_of(part) if targets_of else ()))
+            prediction = run(*map(tf.constant, arrays))
             return part, Prediction(*(x if x is None else x.numpy() for x in prediction))
 
         parts = list(chunks(sentences, _BATCH_TOKENS))
@@ -48,9 +48,10 @@ class Predictor:
         with ThreadPoolExecutor(_BATCHES_AT_ONCE) as pool:
             yield from pool.map(predict, parts)
 
-    def _run(self, batch: tuple, targets: tuple | None = None) -> Prediction:
-        return self.network(batch, targets=targets)
+    def _run(self, *tensors: tf.Tensor) -> Prediction:
+        batch, targets = tensors[: len(BATCH_SPEC)], tensors[len(BATCH_SPEC) :]
+        return self.network(Batch(*batch), targets=Targets(*targets) if targets else None)
 
     def _compile(self, with_loss: bool) -> Callable[..., Prediction]:
-        specs = (BATCH_SPEC, TARGETS_SPEC) if with_loss else (BATCH_SPEC,)
+        specs = (*BATCH_SPEC, *(TARGETS_SPEC if with_loss else ()))
         return tf.function(self._run, autograph=False).get_concrete_function(*specs)
