@@ -36,7 +36,8 @@ def read(source: str | None, polarity: str) -> Splits:
 
 
 def _tweets(phrase_file: Path, tweet_file: Path, polarity: str) -> Iterator[Sentence]:
-    marked, texts, labels = defaultdict(set), defaultdict(set), defaultdict(set)
+    marked: dict[str, set[int]] = defaultdict(set)
+    texts, labels = defaultdict(set), defaultdict(set)
     for tweet, _, label, text in _rows(tweet_file, 4):
         labels[tweet].add(label if label in ("positive", "negative") else "neutral")
         texts[tweet].add(text)
