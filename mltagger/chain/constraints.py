@@ -6,9 +6,13 @@ from collections.abc import Iterable
 import numpy as np
 
 from mltagger.chain.core import IMPOSSIBLE
+from mltagger.console import listing
 from mltagger.data.sentence import Sentence
 from mltagger.data.spans import OUTSIDE, spans_of, split_tag
 from mltagger.data.tagset import TagSet
+from mltagger.errors import UserError
+
+_MOST_TAGS = 2000  # Each token costs the square of this.
 
 
 def transition_penalties(tagset: TagSet, train: Iterable[Sentence]) -> np.ndarray:
@@ -17,6 +21,12 @@ def transition_penalties(tagset: TagSet, train: Iterable[Sentence]) -> np.ndarra
     BIO and IOB1 have the same tags, so the training data says which it is, and a model stores the
     result. Add it when decoding only: gold tags may break their own scheme.
     """
+    if len(tagset.tags) > _MOST_TAGS:
+        raise UserError(
+            f"The training data has {len(tagset.tags):,} different tags, such as "
+            f"{listing(tagset.tags, most=5)}, and the limit is {_MOST_TAGS:,}. "
+            "Does --label_column name the right column?"
+        )
     if tagset.kind != "spans":
         return np.zeros((len(tagset.tags) + 1,) * 2, np.float32)
     marked: Counter[str] = Counter()

@@ -2,6 +2,8 @@
 
 from functools import cached_property
 
+import numpy as np
+
 from mltagger.chain.ops import NUMPY, Array, NumpyOps
 from mltagger.chain.packing import Packing
 
@@ -9,6 +11,12 @@ from mltagger.chain.packing import Packing
 IMPOSSIBLE = -1e30
 # No factor is less than e^-200 of its greatest rival, so a product of three cannot underflow.
 _FLOOR = -200.0
+
+
+def gold_transitions(tag_ids: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The row and the column of each transition that the sentences take. None may be empty."""
+    path = np.insert(tag_ids, np.r_[0, np.cumsum(lengths)], -1)
+    return path[:-1], path[1:]
 
 
 class Chain:

@@ -1,0 +1,1 @@
+"""The parts of the supervised methods that need no network."""
