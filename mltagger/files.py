@@ -33,15 +33,20 @@ def staging(beside: Path) -> Iterator[Path]:
             path.unlink(missing_ok=True)
 
 
+def sync(path: Path) -> None:
+    """Puts a file, or all of a folder's, on the disk, so that a crash cannot leave it empty."""
+    for file in filter(Path.is_file, [path, *path.rglob("*")]):
+        with file.open("rb+") as handle:
+            os.fsync(handle.fileno())
+
+
 @contextmanager
 def atomic(target: Path) -> Iterator[Path]:
     """Yields a path for a new file or folder, which replaces `target` if all goes well."""
     target = target.resolve()
     with staging(target) as new, staging(target) as old:
         yield new
-        for file in filter(Path.is_file, [new, *new.rglob("*")]):
-            with file.open("rb+") as handle:
-                os.fsync(handle.fileno())
+        sync(new)
         if new.is_dir() and target.exists():
             target.rename(old)  # A folder cannot be renamed over something else.
         try:

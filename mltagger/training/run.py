@@ -75,11 +75,8 @@ def open_run(name: str, settings: Settings, data: Dataset, resume: bool) -> Iter
         raise UserError(f"Another process is training in {folder}. Name another folder.") from None
     with lock:
         check_output_dir(settings, resume)
-        identity = {key: v for key, v in settings.as_dict().items() if key not in _FREE_SETTINGS}
-        identity["the data"] = _fingerprint(data)
-        if (folder / _IDENTITY).exists():
-            _check_unchanged(folder, read_json(folder / _IDENTITY), identity)
-        write_json(folder / _IDENTITY, identity)
+        fixed = {key: v for key, v in settings.as_dict().items() if key not in _FREE_SETTINGS}
+        hold_to(folder, fixed, data, cure="start a new run without --resume")
         write_text(folder / "settings.conf", format_config(settings))
         for leftover in folder.glob(".checkpoint*.partial"):
             leftover.unlink()
@@ -118,7 +115,10 @@ def _fingerprint(data: Dataset) -> str:
     return digest.hexdigest()
 
 
-def _check_unchanged(folder: Path, before: Mapping[str, Any], now: Mapping[str, Any]) -> None:
+def hold_to(folder: Path, settings: Mapping[str, Any], data: Dataset, cure: str) -> None:
+    """Records what the work in `folder` rests on, and refuses to go on if that has changed."""
+    now = {**settings, "the data": _fingerprint(data)}
+    before = read_json(folder / _IDENTITY) if (folder / _IDENTITY).exists() else {}
     changed = [
         key if key == "the data" else f"{key} (from {before[key]} to {now[key]})"
         for key in now
@@ -127,5 +127,6 @@ def _check_unchanged(folder: Path, before: Mapping[str, Any], now: Mapping[str, 
     if changed:
         raise UserError(
             f"Cannot resume {folder}, as these have changed: {', '.join(changed)}. "
-            "Put them back, or start a new run without --resume."
+            f"Put them back, or {cure}."
         )
+    write_json(folder / _IDENTITY, now)

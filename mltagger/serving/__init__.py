@@ -1,0 +1,1 @@
+"""A model as one graph for TF Serving: text in, labels out."""

@@ -1,0 +1,35 @@
+"""A corpus and a network small enough to train in a moment."""
+
+import random
+
+NETWORK = {
+    "word_embedding_size": 8,
+    "char_embedding_size": 4,
+    "char_recurrent_size": 4,
+    "char_hidden_layer_size": 4,
+    "word_recurrent_size": 8,
+    "whidden_layer_size": 8,
+    "attention_evidence_size": 6,
+    "hidden_layer_size": 6,
+}
+FLAGS = [f"--{key}={value}" for key, value in NETWORK.items()]
+
+_PLAIN = "The the cell binds a protein in IL-2 café Ωμέγας 42 tissue . , İz 한국".split()  # noqa: SIM905
+_CUES = ["may", "Perhaps"]
+
+
+def sentences(count, seed=0):
+    """Pairs of tokens and labels. Every other sentence holds one cue, labelled C."""
+    draw, pairs = random.Random(seed), []
+    for index in range(count):
+        tokens = [*draw.choices(_PLAIN, k=draw.randint(1, 9)), f"rare{chr(97 + index % 26) * (index // 26 + 1)}"]
+        if index % 2:
+            tokens.insert(draw.randrange(len(tokens)), draw.choice(_CUES))
+        pairs.append((tokens, ["C" if token in _CUES else "O" for token in tokens]))
+    return pairs
+
+
+def write(path, pairs):
+    blocks = ("".join(f"{t}\t{x}\n" for t, x in zip(*pair, strict=True)) for pair in pairs)
+    path.write_text("\n".join(blocks), encoding="utf-8")
+    return path
