@@ -1,0 +1,1 @@
+"""The paper's systems side by side, over several seeds."""
