@@ -1,0 +1,68 @@
+"""Words to features, through the first layers of a frozen keras-hub encoder."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import keras
+import keras_hub
+import numpy as np
+import tensorflow as tf
+
+from mltagger.pretrained.pieces import Splitter, windows
+
+_BATCH_PIECES = 1024  # Larger batches are no faster on a CPU.
+
+
+class Encoder:
+    """A word's features are the mean over its pieces, and over each group of layers.
+
+    Layer 0 is the embeddings. Layers past the last one in `groups` are not even loaded.
+    """
+
+    def __init__(self, folder: Path, groups: Sequence[Sequence[int]]) -> None:
+        self._split = Splitter(folder / "tokenizer.json")
+        backbone = keras_hub.models.Backbone.from_preset(
+            str(folder), num_layers=max(map(max, groups)), dtype="float32"
+        )
+        self._window = backbone.max_sequence_length - 2
+        layers = backbone.transformer_layers
+        states = [layers[0].input[0], *(layer.output for layer in layers)]
+        means = [sum(states[index] for index in group) / len(group) for group in groups]
+        self._model = keras.Model(backbone.input, keras.ops.concatenate(means, axis=-1))
+        grid = tf.TensorSpec([None, None], tf.int32)
+        self._run = tf.function(self._forward, input_signature=[grid, grid], autograph=False)
+
+    def __call__(self, sentences: Sequence[Sequence[str]]) -> Iterator[tuple[int, np.ndarray]]:
+        """Yields each sentence's index and its float16 [words, features], shortest first."""
+        split = self._split(sentences)
+        order = sorted(range(len(split)), key=lambda index: len(split[index][0]))
+        cuts = [(i, cut) for i in order for cut in windows(len(split[i][0]), self._window)]
+        outputs = self._in_batches([split[i][0][cut.start : cut.stop] for i, cut in cuts])
+        for (index, cut), output in zip(cuts, outputs, strict=True):
+            ids, counts = split[index]
+            if cut.keep_start == 0:
+                owners = np.repeat(np.arange(len(counts)), counts)
+                sums = np.zeros((len(counts), output.shape[1]), np.float32)
+            kept = output[cut.keep_start - cut.start : cut.keep_stop - cut.start]
+            words, starts = np.unique(owners[cut.keep_start : cut.keep_stop], return_index=True)
+            sums[words] += np.add.reduceat(kept, starts)
+            if cut.keep_stop == len(ids):
+                sums /= counts[:, None]
+                yield index, sums.astype(np.float16)
+
+    def _in_batches(self, rows: Sequence[np.ndarray]) -> Iterator[np.ndarray]:
+        """Yields the states of each row of piece ids. The rows are in rising order of length."""
+        start = 0
+        for stop, row in enumerate(rows, 1):
+            if stop == len(rows) or (stop - start + 1) * (len(rows[stop]) + 2) > _BATCH_PIECES:
+                batch, start = rows[start:stop], stop
+                ids, mask = np.zeros((2, len(batch), len(row) + 2), np.int32)
+                for place, pieces in enumerate(batch):
+                    ids[place, : len(pieces) + 2] = [self._split.first, *pieces, self._split.last]
+                    mask[place, : len(pieces) + 2] = 1
+                states = self._run(ids, mask).numpy()
+                yield from (state[1 : len(p) + 1] for state, p in zip(states, batch, strict=True))
+
+    def _forward(self, ids: tf.Tensor, mask: tf.Tensor) -> tf.Tensor:
+        inputs = {"token_ids": ids, "padding_mask": mask, "segment_ids": tf.zeros_like(ids)}
+        return self._model({name: inputs[name] for name in self._model.input})
