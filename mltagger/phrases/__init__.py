@@ -1,0 +1,1 @@
+"""Phrases, found by patterns over a part-of-speech model's tags."""
