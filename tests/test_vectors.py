@@ -1,0 +1,77 @@
+import gzip
+import struct
+from pathlib import Path
+
+import numpy as np
+import pytest
+import tiny
+
+import mltagger
+from mltagger.data import vectors
+from mltagger.settings import Settings
+
+ROWS = {"The": [1, 2], "the": [9, 9], "no\u00a0break": [3, 4], "il-7": [5, 6], "elsewhere": [7, 8]}
+TEXT = "".join(f"{word} {x} {y}\n" for word, (x, y) in ROWS.items()).encode()
+BINARY = b"5 2\n" + b"".join(w.encode() + b" " + struct.pack("<2f", *v) for w, v in ROWS.items())
+
+
+def load(name, content=None):
+    if content is not None:
+        Path(name).write_bytes(content)
+    found = vectors.load_vectors(name, Settings.of(word_embedding_size=2))
+    return {word: found.matrix[row].tolist() for word, row in found.rows.items()}
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    {
+        "glove.txt": TEXT,
+        "windows.txt": b"\xef\xbb\xbf" + TEXT.replace(b"\n", b"\r\n") + b"\r\n",
+        "word2vec.vec": b"5 2\n" + TEXT.replace(b"\n", b" \n"),
+        "word2vec.bin": BINARY,
+        "glove.txt.gz": gzip.compress(TEXT, mtime=0),
+        "word2vec.bin.gz": gzip.compress(BINARY, mtime=0),
+    }.items(),
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_each_format_gives_the_first_row_of_each_normalised_word(name, content):
+    expected = {"the": [1, 2], "no\u00a0break": [3, 4], "il-0": [5, 6], "elsewhere": [7, 8]}
+    assert load(name, content) == expected
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"a 1 2 3\n", "size 3, but word_embedding_size is 2"),
+        (b"a 1 2\nb 1\nc 1 2\n", r"line 2 \('b'\)"),
+        (b"a 1 2\nb 1 x\n", r"line 2 \('b'\)"),
+        (b"a 1 2\n\nb 1 2\n", "line 2 is blank"),
+        (b"a 1 2\nb 1e99 2\n", "'b' holds NaN or infinity"),
+    ],
+)
+@pytest.mark.filterwarnings("ignore:overflow")
+def test_a_bad_file_is_named_with_its_fault(content, message):
+    with pytest.raises(mltagger.UserError, match=f"bad.txt.*{message}"):
+        load("bad.txt", content)
+
+
+def test_a_file_is_parsed_once_and_again_when_it_changes(capsys):
+    assert load("v.txt", b"a 1 2\n") == load("v.txt") == {"a": [1, 2]}
+    assert capsys.readouterr().err.count("Parsing") == 1
+    assert load("v.txt", b"a 3 4\n") == {"a": [3, 4]}
+
+
+def test_extra_vectors_are_frozen_uncounted_and_saved(capsys):
+    Path("v.txt").write_bytes(TEXT + b"later 1 1\n")
+    sizes = tiny.NETWORK | {"word_embedding_size": 2}
+    given = {"preload_vectors": "v.txt", "extra_vectors": 2, "epochs": 1, "save": "model"}
+    trained = mltagger.train(tiny.sentences(12), **sizes, **given)
+    assert f"n_words: {len(trained.vocabulary.words)}\n" in capsys.readouterr().out
+    Path("v.txt").unlink()
+    tagger = mltagger.load("model")
+    assert tagger.vocabulary.extra_words == ["no\u00a0break", "elsewhere"]
+    extra = tagger.network.arrays()["encoder/words/extra_vectors"]
+    np.testing.assert_array_equal(extra, [[3, 4], [7, 8]])
+    known = tagger.tag("elsewhere")[0].score
+    tagger.network.assign({"encoder/words/extra_vectors": -extra})
+    assert tagger.tag("elsewhere")[0].score != known
