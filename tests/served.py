@@ -20,7 +20,9 @@ def serve(folder, requests):
             (name,) = definition.inputs
             fetches = {key: tensor.name for key, tensor in definition.outputs.items()}
             try:
-                outputs = session.run(fetches, {definition.inputs[input_name or name].name: records})
+                outputs = session.run(
+                    fetches, {definition.inputs[input_name or name].name: records}
+                )
             except tf.errors.InvalidArgumentError as error:
                 return {"error": error.message}
             return {key: value.tolist() for key, value in outputs.items()}
@@ -35,7 +37,9 @@ def serve(folder, requests):
         nodes = [*meta.graph_def.node, *(node for f in functions for node in f.node_def)]
         return {
             "warm_up": warm_up,
-            "answers": [answer(name, list(map(bytes.fromhex, records))) for name, records in requests],
+            "answers": [
+                answer(name, list(map(bytes.fromhex, records))) for name, records in requests
+            ],
             "ops": sorted({node.op for node in nodes}),
             "xla": any(node.attr["_XlaMustCompile"].b for node in nodes),
         }

@@ -147,7 +147,12 @@ def test_the_graph_composes_every_character(composer):
 
 
 @settings(max_examples=300)
-@given(st.lists(st.text(st.sampled_from(_PARTS) | st.sampled_from("aeαếᾄ가\u0301\u0323\u0302\u0345\u11a8")), min_size=1))
+@given(
+    st.lists(
+        st.text(st.sampled_from(_PARTS) | st.sampled_from("aeαếᾄ가\u0301\u0323\u0302\u0345\u11a8")),
+        min_size=1,
+    )
+)
 def test_the_graph_composes_any_sequence(composer, texts):
     expected = [unicodedata.normalize("NFC", text) for text in texts]
     assert [text.decode() for text in composer(texts).numpy()] == expected

@@ -22,7 +22,10 @@ def sentences(count, seed=0):
     """Pairs of tokens and labels. Every other sentence holds one cue, labelled C."""
     draw, pairs = random.Random(seed), []
     for index in range(count):
-        tokens = [*draw.choices(_PLAIN, k=draw.randint(1, 9)), f"rare{chr(97 + index % 26) * (index // 26 + 1)}"]
+        tokens = [
+            *draw.choices(_PLAIN, k=draw.randint(1, 9)),
+            f"rare{chr(97 + index % 26) * (index // 26 + 1)}",
+        ]
         if index % 2:
             tokens.insert(draw.randrange(len(tokens)), draw.choice(_CUES))
         pairs.append((tokens, ["C" if token in _CUES else "O" for token in tokens]))

@@ -55,6 +55,11 @@ class NumpyOps:
     def argsort(self, x: Array) -> Array:
         return x.argsort()
 
+    def invert(self, permutation: Array) -> Array:
+        inverse = np.empty_like(permutation)
+        inverse[permutation] = np.arange(len(permutation))
+        return inverse
+
     def count(self, ids: Array) -> Array:
         return np.bincount(ids)
 

@@ -12,6 +12,8 @@ class Packing:
         sentence: The sentence of each token.
         is_first, is_last: `[tokens, 1]`; 1.0 at that end of a sentence, and 0.0 elsewhere.
         previous: The index of the token before, or a first token's own.
+        sizes: The rows in each step.
+        slots: Each token's packed row, when sentences are read forwards and when backwards.
     """
 
     def __init__(self, lengths: Array, ops: NumpyOps) -> None:
@@ -26,17 +28,17 @@ class Packing:
         self.is_last = ops.floats(to_end < 1)[:, None]
         self.previous = token - ops.ints(position > 0)
 
-        self._sizes = ops.count(position)
-        starts = ops.cumsum(self._sizes) - self._sizes
-        rank = ops.take(ops.argsort(ops.argsort(-lengths)), self.sentence)
-        self._slots = [ops.take(starts, steps) + rank for steps in (position, to_end)]
-        self._tokens = [ops.argsort(slots) for slots in self._slots]
+        self.sizes = ops.count(position)
+        starts = ops.cumsum(self.sizes) - self.sizes
+        rank = ops.take(ops.invert(ops.argsort(-lengths)), self.sentence)
+        self.slots = [ops.take(starts, steps) + rank for steps in (position, to_end)]
+        self._tokens = [ops.invert(slots) for slots in self.slots]
 
     def scan(self, step: Step, initial: float, inputs: Array, backward: bool = False) -> Array:
         """Runs `state = step(state, row)` along each sentence; gives the state before each row."""
         ops = self.ops
-        states = ops.scan(step, initial, ops.take(inputs, self._tokens[backward]), self._sizes)
-        return ops.take(states, self._slots[backward])
+        states = ops.scan(step, initial, ops.take(inputs, self._tokens[backward]), self.sizes)
+        return ops.take(states, self.slots[backward])
 
     def total(self, values: Array) -> Array:
         """Sums a value of each token over each sentence."""

@@ -50,6 +50,9 @@ class TensorOps(NumpyOps):
     def argsort(self, x: Array) -> Array:
         return tf.argsort(x)
 
+    def invert(self, permutation: Array) -> Array:
+        return tf.math.invert_permutation(permutation)
+
     def count(self, ids: Array) -> Array:
         return self.sum_by(tf.ones_like(ids), ids, tf.maximum(tf.reduce_max(ids), 0) + 1)
 

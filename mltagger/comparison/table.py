@@ -41,10 +41,14 @@ class Comparison:
             if f"{test}_tok_0_f" in keys:
                 keys = [key for key in keys if not key.endswith("accuracy")]
             rows = [[test, *(columns[key] for key in keys)]]
-            rows += [[name, *(_cell(row.get(key)) for key in keys)] for name, row in summaries.items()]
+            rows += [
+                [name, *(_cell(row.get(key)) for key in keys)] for name, row in summaries.items()
+            ]
             widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
             rows.insert(1, ["-" * width for width in widths])
-            tables.append("".join(f"| {' | '.join(map(str.ljust, row, widths))} |\n" for row in rows))
+            tables.append(
+                "".join(f"| {' | '.join(map(str.ljust, row, widths))} |\n" for row in rows)
+            )
         return "\n".join(tables)
 
     def __str__(self) -> str:

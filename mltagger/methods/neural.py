@@ -23,7 +23,7 @@ from mltagger.files import read_json, write_json
 from mltagger.methods.tagger import Tagger
 from mltagger.networks.network import Network, Prediction
 from mltagger.networks.predictor import Predictor
-from mltagger.training.devices import limit_gpu_memory, strategy_for
+from mltagger.training.devices import limit_gpu_memory, reporting_lost_workers, strategy_for
 from mltagger.training.loop import run_epochs
 from mltagger.training.network_learner import NetworkLearner
 from mltagger.training.run import Run
@@ -66,7 +66,8 @@ class NeuralTagger(Tagger):
         return network
 
     def fit(self, data: Dataset, run: Run) -> Results:
-        return run_epochs(self.learner(data), self, data, run)
+        with reporting_lost_workers():
+            return run_epochs(self.learner(data), self, data, run)
 
     def learner(self, data: Dataset) -> NetworkLearner:
         """Makes the network to train, on the devices that will train it, and what trains it."""

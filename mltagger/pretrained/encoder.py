@@ -8,6 +8,7 @@ import keras_hub
 import numpy as np
 import tensorflow as tf
 
+from mltagger.pretrained.block import Block, has_fast_bfloat16
 from mltagger.pretrained.pieces import Splitter, windows
 
 _BATCH_PIECES = 1024  # Larger batches are no faster on a CPU.
@@ -19,16 +20,16 @@ class Encoder:
     Layer 0 is the embeddings. Layers past the last one in `groups` are not even loaded.
     """
 
-    def __init__(self, folder: Path, groups: Sequence[Sequence[int]]) -> None:
+    def __init__(self, folder: Path, groups: Sequence[Sequence[int]], bfloat16: bool) -> None:
         self._split = Splitter(folder / "tokenizer.json")
         backbone = keras_hub.models.Backbone.from_preset(
             str(folder), num_layers=max(map(max, groups)), dtype="float32"
         )
         self._window = backbone.max_sequence_length - 2
         layers = backbone.transformer_layers
-        states = [layers[0].input[0], *(layer.output for layer in layers)]
-        means = [sum(states[index] for index in group) / len(group) for group in groups]
-        self._model = keras.Model(backbone.input, keras.ops.concatenate(means, axis=-1))
+        dtype = "bfloat16" if bfloat16 and has_fast_bfloat16() else "float32"
+        self._embed = keras.Model(backbone.input, layers[0].input[0])
+        self._blocks, self._groups = [Block(layer, dtype) for layer in layers], groups
         grid = tf.TensorSpec([None, None], tf.int32)
         self._run = tf.function(self._forward, input_signature=[grid, grid], autograph=False)
 
@@ -65,4 +66,10 @@ class Encoder:
 
     def _forward(self, ids: tf.Tensor, mask: tf.Tensor) -> tf.Tensor:
         inputs = {"token_ids": ids, "padding_mask": mask, "segment_ids": tf.zeros_like(ids)}
-        return self._model({name: inputs[name] for name in self._model.input})
+        embedded = self._embed({name: inputs[name] for name in self._embed.input})
+        width = embedded.shape[-1]
+        states = [tf.reshape(embedded, [-1, width])]
+        for block in self._blocks:
+            states.append(block(states[-1], mask))
+        means = [tf.add_n([states[i] for i in group]) / len(group) for group in self._groups]
+        return tf.reshape(tf.concat(means, -1), [*tf.unstack(tf.shape(ids)), -1])

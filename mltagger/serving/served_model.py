@@ -33,7 +33,10 @@ class ServedModel(tf.Module):
             spec = tf.TensorSpec([None], tf.string, name)
             return tf.function(function, autograph=False).get_concrete_function(spec)
 
-        return {"serving_default": traced(self._text, "text"), "tokens": traced(self._tokens, "tokens")}
+        return {
+            "serving_default": traced(self._text, "text"),
+            "tokens": traced(self._tokens, "tokens"),
+        }
 
     def _text(self, text: tf.Tensor) -> Outputs:
         return self._tag(tokenise(_readable(text), self.pattern), tf.size(text))
@@ -42,7 +45,9 @@ class ServedModel(tf.Module):
         return self._tag(split_at_tabs(_readable(tokens)), tf.size(tokens))
 
     def _tag(self, tokens: Tokens, records: tf.Tensor) -> Outputs:
-        lengths = tf.math.unsorted_segment_sum(tf.ones_like(tokens.records), tokens.records, records)
+        lengths = tf.math.unsorted_segment_sum(
+            tf.ones_like(tokens.records), tokens.records, records
+        )
         segments = Segments(lengths)
         cells = tf.cast(records, tf.int64) * tf.cast(tf.maximum(segments.longest, 1), tf.int64)
         strings = _limited(

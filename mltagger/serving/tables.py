@@ -24,4 +24,6 @@ class CharacterMap(tf.Module):
         characters = tf.strings.unicode_split(strings, "UTF-8")
         replaced = self.table.lookup(characters.values)
         replaced = tf.where(replaced == "", characters.values, replaced)
-        return tf.strings.unsorted_segment_join(replaced, characters.value_rowids(), tf.size(strings))
+        return tf.strings.unsorted_segment_join(
+            replaced, characters.value_rowids(), tf.size(strings)
+        )

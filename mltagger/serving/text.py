@@ -51,7 +51,9 @@ class TokenEncoder(tf.Module):
         folded = {c: fold(c, vocabulary.settings) for c in all_characters()}
         self.fold = CharacterMap({c: new for c, new in folded.items() if new != c})
         # Half a surrogate pair cannot come in a request, nor be written to the graph.
-        words = {w: i for w, i in vocabulary.word_ids.items() if w == w.encode(errors="replace").decode()}
+        words = {
+            w: i for w, i in vocabulary.word_ids.items() if w == w.encode(errors="replace").decode()
+        }
         self.words = lookup_table(words, 0)
         chars = {ord(c): index for index, c in enumerate(vocabulary.chars) if len(c) == 1}
         self.chars = lookup_table(chars, 0)

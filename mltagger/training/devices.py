@@ -1,33 +1,65 @@
 """Where training runs: one device, the GPUs of one machine, or several machines."""
 
 import functools
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import tensorflow as tf
 
+from mltagger.console import say
+from mltagger.errors import UserError
 from mltagger.settings import Settings
 from mltagger.training.cluster import workers
 
-_MEGABYTE = 2**20
+_LOST = (
+    tf.errors.AbortedError,
+    tf.errors.CancelledError,
+    tf.errors.DeadlineExceededError,
+    tf.errors.UnavailableError,
+)
 
 
 def limit_gpu_memory(settings: Settings) -> None:
     """Applies the two `tf_*` settings, unless TensorFlow has started on its devices already."""
-    with suppress(RuntimeError):
-        for gpu in tf.config.list_physical_devices("GPU"):
-            if settings.tf_per_process_gpu_memory_fraction == 1:
-                tf.config.experimental.set_memory_growth(gpu, settings.tf_allow_growth)
+    if tf.config.list_physical_devices("GPU"):
+        _start_gpus(settings.tf_allow_growth, settings.tf_per_process_gpu_memory_fraction)
+
+
+@functools.cache
+def _start_gpus(allow_growth: bool, fraction: float) -> None:
+    # TensorFlow 2 takes a limit only in megabytes, and does not tell a GPU's size. A process has
+    # one allocator for each GPU, though, which keeps the options of whatever asks for it first.
+    options = tf.compat.v1.GPUOptions(
+        allow_growth=allow_growth, per_process_gpu_memory_fraction=fraction if fraction < 1 else 0
+    )
+    tf.compat.v1.Session(
+        graph=tf.Graph(), config=tf.compat.v1.ConfigProto(gpu_options=options)
+    ).close()
 
 
 def strategy_for(settings: Settings) -> tf.distribute.Strategy:
     if workers()[1] > 1:
-        return _cluster(settings.worker_timeout)
-    devices = tf.config.list_logical_devices("GPU") or tf.config.list_logical_devices("CPU")
-    return (
-        tf.distribute.MirroredStrategy(devices)
-        if len(devices) > 1
-        else tf.distribute.get_strategy()
-    )
+        strategy = _cluster(settings.worker_timeout)
+    else:
+        devices = tf.config.list_logical_devices("GPU") or tf.config.list_logical_devices("CPU")
+        if len(devices) == 1:
+            return tf.distribute.get_strategy()
+        strategy = tf.distribute.MirroredStrategy(devices)
+    say(f"Training on {strategy.num_replicas_in_sync} devices.")
+    return strategy
+
+
+@contextmanager
+def reporting_lost_workers() -> Iterator[None]:
+    try:
+        yield
+    except _LOST as error:
+        if workers()[1] == 1:
+            raise
+        raise UserError(
+            f"Another worker has stopped, or is later than worker_timeout ({type(error).__name__}). "
+            "To go on from the last finished epoch, start all the workers again with --resume."
+        ) from None
 
 
 @functools.cache  # A process can join its cluster once.

@@ -1,0 +1,40 @@
+import argparse
+import contextlib
+import importlib
+import tempfile
+from pathlib import Path
+
+from benchmarks.measure import MLTAGGER, run
+
+PARTS = ("network", "start_up", "interfaces", "classic")
+
+
+def absolute(path: str) -> Path:
+    return Path(path).resolve(strict=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description="Prints Markdown.")
+    add = parser.add_argument
+    add("--parts", nargs="+", choices=PARTS, default=PARTS)
+    add("--repeats", type=int, default=3)
+    add("--corpus", type=absolute, help="a folder from `mltagger prepare`; else the sample")
+    add("--sentences", type=int, default=4000, help="how many of its sentences to train on")
+    add("--texts", type=absolute, nargs="*", default=[], help="further inputs, a record a line")
+    add("--tags", type=absolute, nargs=2, help="training and test files with tags; else the corpus")
+    add("--encoder", help="for `pretrained`, which is left out without one")
+    add("--torch", help="a command that takes a column file and --bf16, and prints JSON")
+    add("--original", help="a command that takes a config, such as 'python /a/experiment.py'")
+    add("--peer_python", type=Path, help="a Python that has python-crfsuite and NLTK")
+    given = parser.parse_args()
+    given.peer_python = given.peer_python and given.peer_python.absolute()
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        if given.corpus is None:
+            run([*MLTAGGER, "prepare", "sample", "sample"])
+            given.corpus = absolute("sample")
+        given.tags = given.tags or [given.corpus / "train.tsv", given.corpus / "test.tsv"]
+        for part in given.parts:
+            importlib.import_module(f"benchmarks.{part}").benchmark(given)
+
+
+main()

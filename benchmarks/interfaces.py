@@ -1,0 +1,60 @@
+"""Each method from raw text to results, through the command line, Python and its export."""
+
+import functools
+from argparse import Namespace
+from collections.abc import Iterator
+from pathlib import Path
+
+from benchmarks.inputs import first_sentences, paper_model, test_texts, written
+from benchmarks.measure import MLTAGGER, in_turn, print_table, probe, run
+from mltagger.methods import METHODS
+
+# These get every input. The other methods get the test set.
+_MAIN = ("attention", "backprop", "pretrained", "crf")
+_EXPORTED = ("attention", "backprop", "supervised", "bilstm_crf")
+# A pretrained encoder is so much slower that it gets this share of each input.
+_PRETRAINED_SHARE = 20
+_HEADER = ["Method", "Input", "Tokens", "Command, s", "MiB", "Python, tokens/s", "One record, ms"]
+_HEADER += ["SavedModel, tokens/s", "One record, ms", "99th percentile"]
+
+
+def benchmark(given: Namespace) -> None:
+    print_table("Every method, from raw text", _HEADER, _rows(given))
+
+
+def _rows(given: Namespace) -> Iterator[list[object]]:
+    test = test_texts(given)
+    inputs = {"test set": test, "10 × test set": test * 10}
+    inputs |= {path.stem: path.read_text("utf-8").splitlines() for path in given.texts}
+    for method in METHODS:
+        if method == "pretrained" and not given.encoder:
+            continue
+        model, share = _model(given, method), _PRETRAINED_SHARE if method == "pretrained" else 1
+        for name, texts in list(inputs.items())[: None if method in _MAIN else 1]:
+            file = written("input.txt", texts[: max(1, len(texts) // share)])
+            commands = {
+                "command": [*MLTAGGER, "tag", model, file, f"--method={method}"],
+                "python": probe("python_api", model, file, method),
+            }
+            if method in _EXPORTED:
+                commands["served"] = probe("saved_model", _export(model, method), file)
+            command, python, *served = in_turn(commands, given.repeats).values()
+            row = [method, name, f"{python['tokens']:,.0f}", command["seconds"], command["peak_mb"]]
+            row += [python["tag_tokens_per_s"], python["one_sentence_ms"]]
+            keys = "tag_tokens_per_s", "one_sentence_ms", "p99_ms"
+            yield [*row, *(served[0][key] if served else None for key in keys)]
+
+
+def _model(given: Namespace, method: str) -> Path:
+    if METHODS[method].family == METHODS["attention"].family:
+        return paper_model(given)
+    data = given.tags[0] if METHODS[method].supervised else first_sentences(given, 500)
+    flags = [f"--method={method}", f"--path_train={data}", f"--save={method}", "--epochs=1"]
+    run([*MLTAGGER, "train", *flags, *([f"--encoder={given.encoder}"] if given.encoder else [])])
+    return Path(method)
+
+
+@functools.cache
+def _export(model: Path, method: str) -> Path:
+    run([*MLTAGGER, "export", model, f"{method}-export", f"--method={method}"])
+    return Path(f"{method}-export/1")

@@ -1,0 +1,63 @@
+"""The paper's network, against PyTorch and the original."""
+
+import shlex
+from argparse import Namespace
+
+from benchmarks.inputs import first_sentences, paper_config, paper_model, sentences
+from benchmarks.measure import MLTAGGER, Command, Figures, in_turn, print_table, probe, shown
+
+
+def benchmark(given: Namespace) -> None:
+    data, model = first_sentences(given, given.sentences), paper_model(given)
+    blocks = sentences(data)
+    tokens = sum(block.count("\n") + 1 for block in blocks)
+    config = paper_config("both.conf", epochs=2, path_train=data, path_test=data)
+    commands: dict[str, Command] = {
+        "random": [*MLTAGGER, "train", config],
+        "like": [*MLTAGGER, "train", config, "--batch_equal_size"],
+        "attention": probe("python_api", model, data),
+        "backprop": probe("python_api", model, data, "backprop"),
+    }
+    if given.torch:
+        commands["PyTorch"] = [*shlex.split(given.torch), data]
+        commands["PyTorch, bfloat16"] = [*commands["PyTorch"], "--bf16"]
+    if given.original:
+        commands["The original"] = [*shlex.split(given.original), config]
+    figures = in_turn(commands, given.repeats)
+    for printed in figures.values():
+        for rate, key in _RATES.items():
+            if key in printed:
+                printed[rate] = tokens / printed[key]
+    peers = {name: figures[name] for name in list(commands)[4:]}
+    print_table(
+        f"The paper's network on {len(blocks):,} sentences ({tokens:,} tokens)",
+        ["", "mltagger", *peers],
+        (_row(title, figures[name], key, peers) for title, name, key in _ROWS),
+    )
+
+
+_RATES = {
+    "train_tokens_per_s": "train_time",
+    "cold_train_tokens_per_s": "first_train_time",
+    "tag_tokens_per_s": "test0_time",
+}
+_ROWS = [
+    ("Training, the paper's random batches, tokens/s", "random", "train_tokens_per_s"),
+    ("The same, first epoch", "random", "cold_train_tokens_per_s"),
+    ("Training, batches of like length, tokens/s", "like", "train_tokens_per_s"),
+    ("Tagging, tokens/s", "attention", "tag_tokens_per_s"),
+    ("The same, first call", "attention", "cold_tokens_per_s"),
+    ("Tagging by `backprop`, tokens/s", "backprop", "tag_tokens_per_s"),
+    ("One sentence, ms", "attention", "one_sentence_ms"),
+    ("Peak memory in training, MiB", "random", "peak_mb"),
+]
+
+
+def _row(title: str, ours: Figures, key: str, peers: dict[str, Figures]) -> list[object]:
+    """Each peer's figure, and how many times better ours is."""
+    sign = 1 if key.endswith("per_s") else -1
+    cells = [
+        f"{shown(float(peer[key]))} ({(ours[key] / peer[key]) ** sign:.1f}×)" if key in peer else None
+        for peer in peers.values()
+    ]
+    return [title, ours[key], *cells]

@@ -1,0 +1,33 @@
+"""`python python_api.py MODEL FILE [METHOD]`: tags a file's records from memory, and prints JSON."""
+
+import json
+import statistics
+import sys
+import time
+
+import mltagger
+from mltagger.data.reading import Reading
+from mltagger.data.source import open_source
+from mltagger.runtime import tune_process
+
+
+def seconds(tagger: mltagger.Tagger, records: list) -> float:
+    start = time.perf_counter()
+    tagger.tag(records)
+    return time.perf_counter() - start
+
+
+def main(model: str, path: str, method: str | None = None) -> None:
+    tune_process()
+    tagger = mltagger.load(model, **{"method": method} if method else {})
+    sentences = list(open_source(path, Reading.for_model(tagger)).sentences)
+    records = [s if s.features else s.text or s.tokens for s in sentences]
+    tokens = sum(len(sentence.tokens) for sentence in sentences)
+    cold, warm = (seconds(tagger, records) for _ in range(2))
+    single = [seconds(tagger, [record]) for record in records[:200]]
+    figures = {"tag_tokens_per_s": tokens / warm, "cold_tokens_per_s": tokens / cold}
+    print(json.dumps(figures | {"tokens": tokens, "one_sentence_ms": 1000 * statistics.median(single)}))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,37 @@
+"""`python saved_model.py VERSION FILE`: sends lines of text to an export, loaded as Serving does."""
+
+import json
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import tensorflow as tf
+
+BATCH = 64
+
+
+def main(folder: str, path: str) -> None:
+    texts = Path(path).read_text(encoding="utf-8").splitlines()
+    with tf.compat.v1.Session(graph=tf.Graph()) as session:
+        meta = tf.compat.v1.saved_model.loader.load(session, ["serve"], folder)
+        signature = meta.signature_def["serving_default"]
+        fetches = {key: tensor.name for key, tensor in signature.outputs.items()}
+
+        def request(records: list[str]) -> tuple[float, int]:
+            start = time.perf_counter()
+            answer = session.run(fetches, {signature.inputs["text"].name: records})
+            return time.perf_counter() - start, answer["lengths"].sum()
+
+        request(texts[:2])
+        single = [1000 * request([text])[0] for text in texts[:500]]
+        # The graph refuses a request of more than 100,000 padded tokens.
+        size = min(BATCH, 300_000 // max(map(len, texts)))
+        seconds, tokens = np.sum([request(texts[i : i + size]) for i in range(0, len(texts), size)], 0)
+    median, slowest = np.percentile(single, [50, 99])
+    figures = {"one_sentence_ms": median, "p99_ms": slowest, "tag_tokens_per_s": tokens / seconds}
+    print(json.dumps(figures))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
