@@ -38,5 +38,11 @@ def paper_model(given: Namespace) -> Path:
     """The paper's network after one epoch. Its speed does not depend on how well it is trained."""
     if not Path("paper").exists():
         data = first_sentences(given, given.sentences)
-        run([*MLTAGGER, "train", paper_config("paper.conf", path_train=data, epochs=1, save="paper")])
+        run(
+            [
+                *MLTAGGER,
+                "train",
+                paper_config("paper.conf", path_train=data, epochs=1, save="paper"),
+            ]
+        )
     return Path("paper")

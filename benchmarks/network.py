@@ -57,7 +57,9 @@ def _row(title: str, ours: Figures, key: str, peers: dict[str, Figures]) -> list
     """Each peer's figure, and how many times better ours is."""
     sign = 1 if key.endswith("per_s") else -1
     cells = [
-        f"{shown(float(peer[key]))} ({(ours[key] / peer[key]) ** sign:.1f}×)" if key in peer else None
+        f"{shown(float(peer[key]))} ({(ours[key] / peer[key]) ** sign:.1f}×)"
+        if key in peer
+        else None
         for peer in peers.values()
     ]
     return [title, ours[key], *cells]

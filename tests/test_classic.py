@@ -164,7 +164,10 @@ def test_feature_columns_are_read_and_then_required(cli):
 @pytest.mark.parametrize(("config", "data"), [("pos", POS), ("entities", ENTITIES)])
 def test_a_config_trains_a_model_whose_output_can_be_scored(cli, config, data):
     write("data.tsv", data * 10)
-    assert cli("train", CONFIGS / f"{config}.conf", "--path_train=data.tsv", "--dev_fraction=0").status == 0
+    assert (
+        cli("train", CONFIGS / f"{config}.conf", "--path_train=data.tsv", "--dev_fraction=0").status
+        == 0
+    )
     Path("out.txt").write_text(cli("tag", f"runs/{config}", "data.tsv").out, encoding="utf-8")
     assert json.loads(cli("score", "out.txt", "--json").out)["tok_accuracy"] == 1
 

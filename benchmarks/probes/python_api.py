@@ -1,4 +1,4 @@
-"""`python python_api.py MODEL FILE [METHOD]`: tags a file's records from memory, and prints JSON."""
+"""`python python_api.py MODEL FILE [METHOD]`: tags a file's records from memory."""
 
 import json
 import statistics
@@ -26,7 +26,11 @@ def main(model: str, path: str, method: str | None = None) -> None:
     cold, warm = (seconds(tagger, records) for _ in range(2))
     single = [seconds(tagger, [record]) for record in records[:200]]
     figures = {"tag_tokens_per_s": tokens / warm, "cold_tokens_per_s": tokens / cold}
-    print(json.dumps(figures | {"tokens": tokens, "one_sentence_ms": 1000 * statistics.median(single)}))
+    print(
+        json.dumps(
+            figures | {"tokens": tokens, "one_sentence_ms": 1000 * statistics.median(single)}
+        )
+    )
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""`python saved_model.py VERSION FILE`: sends lines of text to an export, loaded as Serving does."""
+"""`python saved_model.py VERSION FILE`: sends lines to an export, loaded as Serving does."""
 
 import json
 import sys
@@ -27,7 +27,9 @@ def main(folder: str, path: str) -> None:
         single = [1000 * request([text])[0] for text in texts[:500]]
         # The graph refuses a request of more than 100,000 padded tokens.
         size = min(BATCH, 300_000 // max(map(len, texts)))
-        seconds, tokens = np.sum([request(texts[i : i + size]) for i in range(0, len(texts), size)], 0)
+        seconds, tokens = np.sum(
+            [request(texts[i : i + size]) for i in range(0, len(texts), size)], 0
+        )
     median, slowest = np.percentile(single, [50, 99])
     figures = {"one_sentence_ms": median, "p99_ms": slowest, "tag_tokens_per_s": tokens / seconds}
     print(json.dumps(figures))

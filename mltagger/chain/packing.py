@@ -3,17 +3,27 @@
 from mltagger.chain.ops import Array, NumpyOps, Step
 
 
-class Packing:
+def pack(
+    lengths: Array, sentence: Array, position: Array, to_end: Array, ops: NumpyOps
+) -> tuple[Array, list[Array]]:
     """Orders tokens by their position, and within a position puts longer sentences first.
 
-    The sentences still running at a step are then the first rows of the step before.
+    The sentences still running at a step are then the first rows of the step before. Returns the
+    rows in each step, and each token's packed row when read forwards and when read backwards.
+    """
+    sizes = ops.count(position)
+    starts = ops.cumsum(sizes) - sizes
+    rank = ops.take(ops.invert(ops.argsort(-lengths)), sentence)
+    return sizes, [ops.take(starts, steps) + rank for steps in (position, to_end)]
+
+
+class Packing:
+    """Flat tokens, and how to step through them in packed order.
 
     Attributes:
         sentence: The sentence of each token.
         is_first, is_last: `[tokens, 1]`; 1.0 at that end of a sentence, and 0.0 elsewhere.
         previous: The index of the token before, or a first token's own.
-        sizes: The rows in each step.
-        slots: Each token's packed row, when sentences are read forwards and when backwards.
     """
 
     def __init__(self, lengths: Array, ops: NumpyOps) -> None:
@@ -28,17 +38,14 @@ class Packing:
         self.is_last = ops.floats(to_end < 1)[:, None]
         self.previous = token - ops.ints(position > 0)
 
-        self.sizes = ops.count(position)
-        starts = ops.cumsum(self.sizes) - self.sizes
-        rank = ops.take(ops.invert(ops.argsort(-lengths)), self.sentence)
-        self.slots = [ops.take(starts, steps) + rank for steps in (position, to_end)]
-        self._tokens = [ops.invert(slots) for slots in self.slots]
+        self._sizes, self._slots = pack(lengths, self.sentence, position, to_end, ops)
+        self._tokens = [ops.invert(slots) for slots in self._slots]
 
     def scan(self, step: Step, initial: float, inputs: Array, backward: bool = False) -> Array:
         """Runs `state = step(state, row)` along each sentence; gives the state before each row."""
         ops = self.ops
-        states = ops.scan(step, initial, ops.take(inputs, self._tokens[backward]), self.sizes)
-        return ops.take(states, self.slots[backward])
+        states = ops.scan(step, initial, ops.take(inputs, self._tokens[backward]), self._sizes)
+        return ops.take(states, self._slots[backward])
 
     def total(self, values: Array) -> Array:
         """Sums a value of each token over each sentence."""

@@ -62,7 +62,7 @@ def compare(
     Args:
         methods: Methods, or the paper's names for its systems. By default, the paper's five.
         seeds: How many, counting up from `random_seed`.
-        overrides: Any settings. `output_dir` holds all the runs; it is `runs/NAME-compare` if blank.
+        overrides: Any settings. `output_dir` holds all the runs; blank is `runs/NAME-compare`.
     """
     given = read_config(config) | parse_values(overrides) | {"save": None}
     settings, systems = Settings.of(**given), _systems(methods)
@@ -117,7 +117,8 @@ def _scores(system: System, run: Path, given: Mapping[str, Any], data: Dataset) 
         return read_json(run / RESULTS)
     path = run / f"{system.method}-{RESULTS}"
     if not path.exists():
-        tagger, results = load(run, method=system.method), {}
+        tagger = load(run, method=system.method)
+        results: Results = {}
         for index, test in enumerate(data.tests):
             results |= prefixed(f"test{index}", tagger.score(test))
         write_json(path, results)

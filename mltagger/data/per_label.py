@@ -45,7 +45,7 @@ def infer_per_label(train: Sequence[Sentence], settings: Settings) -> tuple[TagS
 
 
 def sentence_targets(sentences: Sequence[Sentence], tagset: TagSet) -> np.ndarray:
-    """Boolean [sentences, positive tags]: a record's own label, or else all that its tokens have."""
+    """Boolean [sentences, positive tags]: a record's own label, or else all of its tokens'."""
     if not tagset.per_label:
         return np.array([[bool(sentence.positive)] for sentence in sentences])
     columns = {tag: column for column, tag in enumerate(tagset.tags[1:])}

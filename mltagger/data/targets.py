@@ -36,7 +36,7 @@ def sentence_targets(sentences: Sequence[Sentence], settings: Settings) -> Targe
     tokens = sum(len(sentence.tokens) for sentence in sentences)
     tags, token_mask = np.zeros(tokens, np.int32), np.zeros(tokens, np.float32)
     if settings.word_objective_weight:
-        tags[:] = list(chain.from_iterable(s.flags or [0] * len(s.tokens) for s in sentences))
+        tags[:] = list(chain.from_iterable(s.flags or [False] * len(s.tokens) for s in sentences))
         token_mask[:] = list(chain.from_iterable(map(_covered_tokens, sentences)))
     covered = [settings.sentence_objective_persistent or _marks(s, "S")[0] for s in sentences]
     positive = [bool(sentence.positive) for sentence in sentences]

@@ -6,7 +6,9 @@ from typing import Any
 import keras
 import tensorflow as tf
 
-from mltagger.layers.recurrence import packing, recur
+from mltagger.chain.packing import pack
+from mltagger.chain.tensor_ops import TENSORFLOW
+from mltagger.layers.recurrence import recur
 from mltagger.layers.segments import Segments
 
 # cuDNN works on a padded grid. One long record among short ones would make that grid huge.
@@ -116,7 +118,8 @@ class BiLSTM(keras.Layer):
 
     # Each kernel gives, for each direction, its outputs in any order and each token's row there.
     def _packed(self, inputs: tf.Tensor, rows: tf.Tensor, segments: Segments) -> list[tuple]:
-        sizes, *slots = packing(segments)
+        steps = segments.positions, segments.remaining
+        sizes, slots = pack(segments.lengths, segments.ids, *steps, TENSORFLOW)
         pairs = zip((self.forward, self.backward), slots, strict=True)
         return [(direction.packed(inputs, rows, sizes, at), at) for direction, at in pairs]
 

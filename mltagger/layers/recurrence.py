@@ -8,19 +8,6 @@ from collections.abc import Callable
 
 import tensorflow as tf
 
-from mltagger.layers.segments import Segments
-
-
-def packing(segments: Segments) -> tuple[tf.Tensor, tf.Tensor, tf.Tensor]:
-    """The rows in each step, and each token's packed row when read forwards and backwards."""
-    order = tf.math.top_k(segments.lengths, segments.count).indices
-    ranks = segments.spread(tf.math.invert_permutation(order))
-    ones = tf.ones_like(segments.rows)
-    sizes = tf.math.unsorted_segment_sum(ones, segments.positions, segments.longest)
-    offsets = tf.cumsum(sizes, exclusive=True)
-    forward = tf.gather(offsets, segments.positions) + ranks
-    return sizes, forward, tf.gather(offsets, segments.remaining) + ranks
-
 
 def recur(
     table: tf.Tensor,

@@ -45,7 +45,9 @@ class Block:
         query, key, value = tf.unstack(tf.cast(tf.transpose(projected, [2, 0, 3, 1, 4]), "float32"))
         logits = tf.matmul(query, key, transpose_b=True) * size**-0.5
         logits += tf.cast(1 - mask, "float32")[:, None, None] * _MASKED
-        attended = tf.reshape(tf.transpose(tf.nn.softmax(logits) @ value, [0, 2, 1, 3]), [-1, width])
+        attended = tf.reshape(
+            tf.transpose(tf.nn.softmax(logits) @ value, [0, 2, 1, 3]), [-1, width]
+        )
         states = self._add(states, self._multiply(attended, *self._merge), "self_attention")
         hidden = self._activation(self._multiply(states, *self._widen))
         return self._add(states, self._multiply(hidden, *self._narrow), "feedforward")
@@ -53,7 +55,9 @@ class Block:
     def _dense(self, *names: str) -> tuple[tf.Tensor, tf.Tensor]:
         """The named layers side by side, as one matrix and one bias."""
         biases = [self._weights.pop(f"{name}/bias").ravel() for name in names]
-        kernels = [self._weights.pop(f"{name}/kernel").reshape(-1, len(biases[0])) for name in names]
+        kernels = [
+            self._weights.pop(f"{name}/kernel").reshape(-1, len(biases[0])) for name in names
+        ]
         return tf.cast(np.hstack(kernels), self._dtype), tf.cast(np.hstack(biases), self._dtype)
 
     def _multiply(self, inputs: tf.Tensor, kernel: tf.Tensor, bias: tf.Tensor) -> tf.Tensor:

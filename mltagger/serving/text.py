@@ -47,7 +47,7 @@ class TokenEncoder(tf.Module):
         super().__init__()
         self.most_characters = vocabulary.settings.allowed_word_length
         self.compose = Composer()
-        # TensorFlow's own lower-casing differs from Python's, so the graph holds Python's as a table.
+        # TensorFlow's lower-casing differs from Python's, so the graph holds Python's as a table.
         folded = {c: fold(c, vocabulary.settings) for c in all_characters()}
         self.fold = CharacterMap({c: new for c, new in folded.items() if new != c})
         # Half a surrogate pair cannot come in a request, nor be written to the graph.

@@ -31,7 +31,7 @@ def read_config(path: str | os.PathLike) -> dict[str, Any]:
         raise UserError(f"{' '.join(str(error).split())}. Write `key = value`, once.") from None
     if [name.strip().lower() for name in parser.sections()] != [_SECTION]:
         raise UserError(f"{path} must have one section, [{_SECTION}], not {parser.sections()}.")
-    values = {}
+    values: dict[str, Any] = {}
     for key, text in parser.items(parser.sections()[0]):
         quoted = len(text) > 1 and text[0] == text[-1] and text[0] in "\"'"
         try:

@@ -96,7 +96,8 @@ def renamed_weights(params: Mapping[str, Any], settings: Settings) -> dict[str, 
         elif part not in ("kernel", "bias"):
             continue
         elif match := _LANGUAGE_MODEL.search(name):
-            ours = f"language_model_{match[1]}/{_DIRECTIONS[match[2]]}/{'logit' if match[3] else 'hidden'}/{part}"
+            dense = "logit" if match[3] else "hidden"
+            ours = f"language_model_{match[1]}/{_DIRECTIONS[match[2]]}/{dense}/{part}"
         else:
             ours = f"{layers.get(layer, layer)}/{part}"
         weights[ours] = np.asarray(value, np.float32)

@@ -1,26 +1,19 @@
-from typing import Self
+"""Each epoch's results for TensorBoard, under the run's `logs/`."""
+
+import time
 
 from mltagger.evaluation.counts import Results
 from mltagger.training.run import Run
 
 
-class Curves:
-    """Writes each epoch's results for TensorBoard, under the run's `logs/`."""
+def log_epoch(run: Run, epoch: int, results: Results) -> None:
+    # TensorBoard's `Writer` imports TensorFlow, which takes longer than training a small CRF.
+    from tensorboard.compat.proto.event_pb2 import Event
+    from tensorboard.summary.writer.record_writer import RecordWriter
 
-    def __init__(self, run: Run) -> None:
-        from tensorboard.summary import Writer
-
-        self._writer = Writer(str(run.folder / "logs")) if run.writes else None
-
-    def add(self, epoch: int, results: Results) -> None:
-        if self._writer:
-            for key, value in results.items():
-                self._writer.add_scalar(key.replace("_", "/", 1), value, step=epoch)
-            self._writer.flush()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *error: object) -> None:
-        if self._writer:
-            self._writer.close()
+    event = Event(wall_time=time.time(), step=epoch)
+    for key, value in results.items():
+        event.summary.value.add(tag=key.replace("_", "/", 1), simple_value=value)
+    (run.folder / "logs").mkdir(exist_ok=True)
+    with (run.folder / "logs" / "events.out.tfevents.0").open("ab") as file:
+        RecordWriter(file).write(event.SerializeToString())

@@ -57,7 +57,7 @@ def reporting_lost_workers() -> Iterator[None]:
         if workers()[1] == 1:
             raise
         raise UserError(
-            f"Another worker has stopped, or is later than worker_timeout ({type(error).__name__}). "
+            f"Another worker has stopped, or is past worker_timeout ({type(error).__name__}). "
             "To go on from the last finished epoch, start all the workers again with --resume."
         ) from None
 

@@ -14,7 +14,7 @@ from mltagger.errors import UserError
 from mltagger.evaluation.counts import Results, prefixed
 from mltagger.files import atomic, reading_stored
 from mltagger.methods.tagger import Tagger
-from mltagger.training.curves import Curves
+from mltagger.training.curves import log_epoch
 from mltagger.training.run import Run
 from mltagger.training.selection import Selector
 
@@ -69,45 +69,46 @@ def run_epochs(learner: Learner, tagger: Tagger, data: Dataset, run: Run) -> Res
     """Trains from the run's checkpoint, if any, and leaves the best weights in the model."""
     settings = tagger.settings
     selector = Selector.of(settings)
-    progress, best = _Progress(settings.learningrate), {}
+    progress = _Progress(settings.learningrate)
+    best: Arrays = {}
     if run.checkpoint.exists():
         progress, best = _load_checkpoint(run, learner)
         say(f"Resuming {run.folder} at epoch {len(progress.history)}.")
     elif data.dev and selector.key:
         selector.check(prefixed("dev", tagger.score(data.dev)))
     run.history = progress.history
-    with Curves(run) as curves:
-        for epoch in range(len(progress.history), settings.epochs or learner.epochs):
-            if progress.stopped:
-                break
-            print_results({"EPOCH": epoch, "current_learningrate": progress.learningrate})
-            results = prefixed("train", learner.train_epoch(epoch, progress.learningrate))
-            print_results(results)
-            if data.dev and math.isfinite(results["train_cost_sum"]):
-                dev_results = prefixed("dev", tagger.score(data.dev))
-                print_results(dev_results)
-                results |= dev_results
-            weights = learner.weights()
-            if not all(np.isfinite(x).all() for x in (*results.values(), *weights.values())):
-                _report_divergence(epoch, progress.best_epoch)
-                break
-            rank = learner.agree(selector.rank(results)) if data.dev else []
-            if not data.dev or rank > progress.best_rank or _is_early(selector, learner, progress):
-                progress.best_epoch, progress.best_rank, best = epoch, rank, weights
-            print_results({"best_epoch": progress.best_epoch})
-            progress.history.append(
-                {"EPOCH": epoch, "current_learningrate": progress.learningrate} | results
-            )
-            waited, patience = (
-                epoch - progress.best_epoch,
-                settings.stop_if_no_improvement_for_epochs,
-            )
-            progress.stopped = 0 < patience <= waited
-            if waited > _EPOCHS_BEFORE_DECAY:
-                progress.learningrate *= settings.learningrate_decay
-            curves.add(epoch, progress.history[-1])
-            if run.writes:
-                _save_checkpoint(run, progress, weights, best, learner.optimiser_state())
+    for epoch in range(len(progress.history), settings.epochs or learner.epochs):
+        if progress.stopped:
+            break
+        print_results({"EPOCH": epoch, "current_learningrate": progress.learningrate})
+        results = prefixed("train", learner.train_epoch(epoch, progress.learningrate))
+        print_results(results)
+        if data.dev and math.isfinite(results["train_cost_sum"]):
+            dev_results = prefixed("dev", tagger.score(data.dev))
+            print_results(dev_results)
+            results |= dev_results
+        weights = learner.weights()
+        numbers = [np.array(list(results.values())), *weights.values()]
+        if not all(np.isfinite(x).all() for x in numbers):
+            _report_divergence(epoch, progress.best_epoch)
+            break
+        rank = learner.agree(selector.rank(results)) if data.dev else []
+        if not data.dev or rank > progress.best_rank or _is_early(selector, learner, progress):
+            progress.best_epoch, progress.best_rank, best = epoch, rank, weights
+        print_results({"best_epoch": progress.best_epoch})
+        progress.history.append(
+            {"EPOCH": epoch, "current_learningrate": progress.learningrate} | results
+        )
+        waited, patience = (
+            epoch - progress.best_epoch,
+            settings.stop_if_no_improvement_for_epochs,
+        )
+        progress.stopped = 0 < patience <= waited
+        if waited > _EPOCHS_BEFORE_DECAY:
+            progress.learningrate *= settings.learningrate_decay
+        if run.writes:
+            _save_checkpoint(run, progress, weights, best, learner.optimiser_state())
+            log_epoch(run, epoch, progress.history[-1])
     learner.restore(best)
     return progress.history[progress.best_epoch] | {"best_epoch": progress.best_epoch}
 

@@ -132,4 +132,4 @@ class NetworkLearner(Learner):
         if replicas.num_replicas_in_sync == 1:
             return prediction
         rows: list[Any] = [x if x is None else replicas.all_gather(x, 0) for x in prediction[:-1]]
-        return Prediction(*rows, replicas.all_reduce("sum", prediction.loss))
+        return Prediction(*rows)._replace(loss=replicas.all_reduce("sum", prediction.loss))

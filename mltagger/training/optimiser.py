@@ -5,6 +5,7 @@ numbers, and takes time in proportion to the vocabulary.
 """
 
 from collections.abc import Mapping
+from typing import TypeAlias
 
 import tensorflow as tf
 
@@ -13,11 +14,11 @@ from mltagger.settings import Settings
 _EPSILON, _RHO, _BETA_1, _BETA_2 = 1e-8, 0.95, 0.9, 0.999
 _SLOTS = {"adadelta": ("squares", "updates"), "adam": ("mean", "squares"), "sgd": ()}
 
-Gradient = tf.Tensor | tf.IndexedSlices
+Gradient: TypeAlias = tf.Tensor | tf.IndexedSlices
 
 
 class Optimiser:
-    """Sums gradients over replicas, clips them, and applies them. Make it in the strategy's scope."""
+    """Sums gradients over replicas, clips and applies them. Make it in the strategy's scope."""
 
     def __init__(self, variables: Mapping[str, tf.Variable], settings: Settings) -> None:
         self.variables, self.kind, self.clip = variables, settings.opt_strategy, settings.clip

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import tiny
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import mltagger
 
@@ -49,7 +50,9 @@ def test_a_run_holds_its_model_results_settings_and_logs(unbroken):
     assert results["zero_shot"] is True
     assert results["test0_cost_sum"] == pytest.approx(results["dev_cost_sum"])
     assert "max_batch_size = 8" in (run / "settings.conf").read_text(encoding="utf-8")
-    assert list(run.glob("logs/events.out.tfevents.*"))
+    curve = EventAccumulator(str(run / "logs")).Reload().Scalars("dev/cost_sum")
+    assert [point.step for point in curve] == [0, 1, 2, 3]
+    assert curve[results["best_epoch"]].value == pytest.approx(results["dev_cost_sum"])
 
 
 def test_token_labels_have_no_say_and_the_seed_has_all(cli, workspace, unbroken):
