@@ -1,9 +1,13 @@
-"""Process-wide choices, which the command line makes and an import never does."""
+"""Threads and start-up noise. The command line tunes the process; an import never does."""
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import TypeVar
+
+Part = TypeVar("Part")
+Result = TypeVar("Result")
 
 _STANDARD_ERROR = 2
 _tuned = False
@@ -17,6 +21,17 @@ def tune_process() -> None:
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
     # An LSTM's products are small, so its two directions gain more from running side by side.
     os.environ.setdefault("TF_NUM_INTRAOP_THREADS", str(max(1, (cores or 1) // 2)))
+
+
+def side_by_side(run: Callable[[Part], Result], parts: Sequence[Part]) -> Iterator[Result]:
+    """Runs two batches at once: each has half the cores, and fills the other's serial stretches."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    if len(parts) < 2:
+        yield from map(run, parts)
+        return
+    with ThreadPoolExecutor(2) as pool:
+        yield from pool.map(run, parts)
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""Loads a SavedModel as TF Serving does, with nothing of mltagger's, and answers requests.
+"""Loads a SavedModel as TF Serving does, without mltagger or Keras, and answers requests.
 
 Standard input holds a JSON list of [signature, records in hexadecimal]. The model's own warm-up
 requests are replayed first. Standard output gets a JSON object.
@@ -7,8 +7,11 @@ requests are replayed first. Standard output gets a JSON object.
 import json
 import sys
 
-import tensorflow as tf
-from tensorflow_serving.apis import prediction_log_pb2
+# TensorFlow would import Keras if it could.
+sys.modules["keras"] = sys.modules["mltagger"] = None
+
+import tensorflow as tf  # noqa: E402
+from tensorflow_serving.apis import prediction_log_pb2  # noqa: E402
 
 
 def serve(folder, requests):
@@ -48,5 +51,4 @@ def serve(folder, requests):
 if __name__ == "__main__":
     requests = json.load(sys.stdin)
     served = [serve(folder, requests) for folder in sys.argv[1:]]
-    assert "mltagger" not in sys.modules
     json.dump(served, sys.stdout, default=bytes.decode)

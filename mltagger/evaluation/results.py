@@ -9,6 +9,7 @@ from mltagger.data.sentence import Sentence
 from mltagger.data.tagged import Tagged
 from mltagger.evaluation.binary import sentence_scores, token_scores
 from mltagger.evaluation.counts import Results, ratio
+from mltagger.evaluation.per_label import label_scores
 from mltagger.evaluation.tags import accuracy, span_scores
 
 
@@ -37,6 +38,8 @@ def score_results(tagged: Sequence[Tagged], known_words: Container[str] | None =
             np.fromiter(chain.from_iterable(r.scores for r in labelled), float),
             np.array([len(r.tokens) for r in labelled]),
         )
+    if tagset.per_label:
+        results |= label_scores(tagged, of_tokens="tok_0_f" in results)
     if known_words is not None and labelled:
         results |= _tag_scores(labelled, known_words)
     return results

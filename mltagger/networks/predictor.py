@@ -2,7 +2,6 @@
 
 import functools
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 
 import tensorflow as tf
 
@@ -11,13 +10,12 @@ from mltagger.data.sentence import Sentence
 from mltagger.data.targets import Targets
 from mltagger.data.vocabulary import Batch, Vocabulary
 from mltagger.networks.network import BATCH_SPEC, TARGETS_SPEC, Network, Prediction
+from mltagger.runtime import side_by_side
 
 # More tokens share more of their forms; fewer stay in the processor's cache.
 _BATCH_TOKENS = 8_000
 # Tracing takes as long as running about this many tokens op by op, so a lone short input skips it.
 _EAGER_TOKENS = 100
-# The second batch fills the cores while the first is in Python or in a serial stretch.
-_BATCHES_AT_ONCE = 2
 
 TargetsOf = Callable[[Sequence[Sentence]], Targets]
 
@@ -41,12 +39,7 @@ class Predictor:
             prediction = run(*map(tf.constant, arrays))
             return part, Prediction(*(x if x is None else x.numpy() for x in prediction))
 
-        parts = list(chunks(sentences, _BATCH_TOKENS))
-        if len(parts) == 1:
-            yield predict(parts[0])
-            return
-        with ThreadPoolExecutor(_BATCHES_AT_ONCE) as pool:
-            yield from pool.map(predict, parts)
+        return side_by_side(predict, list(chunks(sentences, _BATCH_TOKENS)))
 
     def _run(self, *tensors: tf.Tensor) -> Prediction:
         batch, targets = tensors[: len(BATCH_SPEC)], tensors[len(BATCH_SPEC) :]

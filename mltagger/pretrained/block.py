@@ -1,23 +1,10 @@
 """One layer of a BERT-like encoder, as four plain matrix products."""
 
-import os
-import re
-from pathlib import Path
-
 import keras_hub
 import numpy as np
 import tensorflow as tf
 
 _MASKED = -1e9
-
-
-def has_fast_bfloat16() -> bool:
-    """Whether TensorFlow will use a CPU's bfloat16 instructions. Emulating them is slow."""
-    cpu = Path("/proc/cpuinfo")
-    if os.environ.get("TF_ENABLE_ONEDNN_OPTS", "1").lower() in ("0", "false") or not cpu.exists():
-        return False
-    has_instructions = re.search(r"\b(avx512|amx)_bf16\b", cpu.read_text())
-    return bool(has_instructions) and not tf.config.list_physical_devices("GPU")
 
 
 class Block:

@@ -8,8 +8,9 @@ import keras_hub
 import numpy as np
 import tensorflow as tf
 
-from mltagger.pretrained.block import Block, has_fast_bfloat16
+from mltagger.pretrained.block import Block
 from mltagger.pretrained.pieces import Splitter, windows
+from mltagger.runtime import side_by_side
 
 _BATCH_PIECES = 1024  # Larger batches are no faster on a CPU.
 
@@ -20,18 +21,17 @@ class Encoder:
     Layer 0 is the embeddings. Layers past the last one in `groups` are not even loaded.
     """
 
-    def __init__(self, folder: Path, groups: Sequence[Sequence[int]], bfloat16: bool) -> None:
+    def __init__(self, folder: Path, groups: Sequence[Sequence[int]], dtype: str) -> None:
         self._split = Splitter(folder / "tokenizer.json")
         backbone = keras_hub.models.Backbone.from_preset(
             str(folder), num_layers=max(map(max, groups)), dtype="float32"
         )
         self._window = backbone.max_sequence_length - 2
         layers = backbone.transformer_layers
-        dtype = "bfloat16" if bfloat16 and has_fast_bfloat16() else "float32"
         self._embed = keras.Model(backbone.input, layers[0].input[0])
         self._blocks, self._groups = [Block(layer, dtype) for layer in layers], groups
         grid = tf.TensorSpec([None, None], tf.int32)
-        self._run = tf.function(self._forward, input_signature=[grid, grid], autograph=False)
+        self._run = tf.function(self._forward, autograph=False).get_concrete_function(grid, grid)
 
     def __call__(self, sentences: Sequence[Sequence[str]]) -> Iterator[tuple[int, np.ndarray]]:
         """Yields each sentence's index and its float16 [words, features], shortest first."""
@@ -53,16 +53,21 @@ class Encoder:
 
     def _in_batches(self, rows: Sequence[np.ndarray]) -> Iterator[np.ndarray]:
         """Yields the states of each row of piece ids. The rows are in rising order of length."""
-        start = 0
-        for stop, row in enumerate(rows, 1):
-            if stop == len(rows) or (stop - start + 1) * (len(rows[stop]) + 2) > _BATCH_PIECES:
-                batch, start = rows[start:stop], stop
-                ids, mask = np.zeros((2, len(batch), len(row) + 2), np.int32)
-                for place, pieces in enumerate(batch):
-                    ids[place, : len(pieces) + 2] = [self._split.first, *pieces, self._split.last]
-                    mask[place, : len(pieces) + 2] = 1
-                states = self._run(ids, mask).numpy()
-                yield from (state[1 : len(p) + 1] for state, p in zip(states, batch, strict=True))
+        batches: list[list[np.ndarray]] = [[]]
+        for row in rows:
+            if batches[-1] and (len(batches[-1]) + 1) * (len(row) + 2) > _BATCH_PIECES:
+                batches.append([])
+            batches[-1].append(row)
+        for states in side_by_side(self._states, batches):
+            yield from states
+
+    def _states(self, batch: Sequence[np.ndarray]) -> list[np.ndarray]:
+        ids, mask = np.zeros((2, len(batch), max(map(len, batch)) + 2), np.int32)
+        for place, pieces in enumerate(batch):
+            ids[place, : len(pieces) + 2] = [self._split.first, *pieces, self._split.last]
+            mask[place, : len(pieces) + 2] = 1
+        states = self._run(tf.constant(ids), tf.constant(mask)).numpy()
+        return [state[1 : len(pieces) + 1] for state, pieces in zip(states, batch, strict=True)]
 
     def _forward(self, ids: tf.Tensor, mask: tf.Tensor) -> tf.Tensor:
         inputs = {"token_ids": ids, "padding_mask": mask, "segment_ids": tf.zeros_like(ids)}

@@ -3,13 +3,17 @@
 import functools
 import hashlib
 import json
+import os
+import re
 import shutil
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
+import tensorflow as tf
 
 from mltagger.console import progress, say
 from mltagger.data.batching import chunks
@@ -29,16 +33,17 @@ _WAIT_SECONDS = 600  # For another process that is writing.
 class Features:
     """Only `store` writes to the cache, so tagging neither fills a disk nor leaves a trace."""
 
-    def __init__(self, source: Source, groups: Sequence[Sequence[int]]) -> None:
-        self.source, self.groups = source, groups
-        recipe = json.dumps([_VERSION, source.sha256, groups])
+    def __init__(self, source: Source, groups: Sequence[Sequence[int]], bfloat16: bool) -> None:
+        self.source, self.groups, self.size = source, groups, source.width * len(groups)
+        self.dtype = "bfloat16" if bfloat16 and _has_fast_bfloat16() else "float32"
+        recipe = json.dumps([_VERSION, source.sha256, groups, self.dtype])
         self.path = cache_dir() / "features" / f"{_digest(recipe).hex()[:16]}.sqlite"
 
     @functools.cached_property
     def _encoder(self) -> "Encoder":
         from mltagger.pretrained.encoder import Encoder  # Slow, and a full cache needs none.
 
-        return Encoder(self.source.folder, self.groups)
+        return Encoder(self.source.folder, self.groups, self.dtype)
 
     def of(self, sentences: Sequence[Sentence]) -> np.ndarray:
         """Returns float16 [tokens, features], the sentences end to end."""
@@ -51,7 +56,7 @@ class Features:
         new = {key: s for key, s in zip(keys, sentences, strict=True) if key not in found}
         found.update(self._encode(list(new.values())))
         rows = np.frombuffer(b"".join(found[key] for key in keys), np.float16)
-        return rows.reshape(sum(len(sentence.tokens) for sentence in sentences), -1)
+        return rows.reshape(-1, self.size)
 
     def store(self, sentences: Sequence[Sentence]) -> None:
         """Encodes what the cache lacks, and saves as it goes."""
@@ -66,7 +71,7 @@ class Features:
                 return
             new.sort(key=lambda sentence: len(sentence.tokens))
             tokens = sum(len(sentence.tokens) for sentence in new)
-            size = tokens * self.source.width * len(self.groups) * 2
+            size = tokens * self.size * 2
             if size > shutil.disk_usage(self.path.parent).free:
                 raise UserError(
                     f"The features need {size / 1e9:.1f} GB, which {self.path.parent} does not "
@@ -104,3 +109,12 @@ def _key(sentence: Sentence) -> bytes:
 
 def _digest(text: str) -> bytes:
     return hashlib.sha256(text.encode()).digest()
+
+
+def _has_fast_bfloat16() -> bool:
+    """Whether TensorFlow will use a CPU's bfloat16 instructions. Emulating them is slow."""
+    cpu = Path("/proc/cpuinfo")
+    if os.environ.get("TF_ENABLE_ONEDNN_OPTS", "1").lower() in ("0", "false") or not cpu.exists():
+        return False
+    has_instructions = re.search(r"\b(avx512|amx)_bf16\b", cpu.read_text())
+    return bool(has_instructions) and not tf.config.list_physical_devices("GPU")

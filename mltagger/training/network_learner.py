@@ -4,7 +4,7 @@ import gc
 import math
 import time
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -19,8 +19,8 @@ from mltagger.data.vocabulary import Batch
 from mltagger.evaluation.counts import Results
 from mltagger.networks.network import BATCH_SPEC, TARGETS_SPEC, Prediction
 from mltagger.training.cluster import workers
-from mltagger.training.loop import Arrays, Learner
 from mltagger.training.optimiser import Optimiser
+from mltagger.training.variable_learner import VariableLearner
 
 if TYPE_CHECKING:
     from mltagger.methods.neural import NeuralTagger
@@ -29,7 +29,7 @@ _WARM_UP_STEPS = 100
 _EPOCHS_WITH_DEV, _EPOCHS_WITHOUT_DEV = 30, 6
 
 
-class NetworkLearner(Learner):
+class NetworkLearner(VariableLearner):
     def __init__(
         self,
         tagger: "NeuralTagger",
@@ -38,12 +38,14 @@ class NetworkLearner(Learner):
         strategy: tf.distribute.Strategy,
     ) -> None:
         self.tagger, self.settings, self.sentences = tagger, tagger.settings, data.train
-        self.network, self.strategy, self.steps = tagger.network, strategy, 0
+        self.network, self.strategy = tagger.network, strategy
         words = (*tagger.vocabulary.words, *tagger.vocabulary.extra_words)
         self.is_singleton = np.array([word_counts[word] == 1 for word in words])
         self.variables = {n: w.value for n, w in self.network.named_weights.items() if w.trainable}
         with strategy.scope():
-            self.optimiser = Optimiser(self.variables, self.settings)
+            self.optimiser = Optimiser(
+                self.variables, self.settings.opt_strategy, self.settings.clip
+            )
         self.local_replicas = strategy.num_replicas_in_sync // workers()[1]
         shares = [(BATCH_SPEC, TARGETS_SPEC)] * self.local_replicas
         signature = [shares, tf.TensorSpec([], tf.float32), tf.TensorSpec([], tf.int32)]
@@ -79,19 +81,6 @@ class NetworkLearner(Learner):
         shares = [self._encode(sentences[bounds[r] : bounds[r + 1]], r) for r in own]
         prediction = self._compiled_step(shares, np.float32(learningrate), np.int32(self.steps))
         return Prediction(*(x if x is None else x.numpy() for x in prediction))
-
-    def weights(self) -> Arrays:
-        return {name: np.array(variable.numpy()) for name, variable in self.variables.items()}
-
-    def optimiser_state(self) -> Arrays:
-        slots = {name: np.array(slot.numpy()) for name, slot in self.optimiser.slots.items()}
-        return slots | {"steps": np.array(self.steps)}
-
-    def restore(self, arrays: Mapping[str, np.ndarray]) -> None:
-        self.steps = int(arrays.get("steps", self.steps))
-        for name, variable in (self.variables | self.optimiser.slots).items():
-            if name in arrays:
-                variable.assign(arrays[name])
 
     def agree(self, rank: list[float]) -> list[float]:
         if workers()[1] == 1:

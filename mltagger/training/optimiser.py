@@ -9,8 +9,6 @@ from typing import TypeAlias
 
 import tensorflow as tf
 
-from mltagger.settings import Settings
-
 _EPSILON, _RHO, _BETA_1, _BETA_2 = 1e-8, 0.95, 0.9, 0.999
 _SLOTS = {"adadelta": ("squares", "updates"), "adam": ("mean", "squares"), "sgd": ()}
 
@@ -20,8 +18,8 @@ Gradient: TypeAlias = tf.Tensor | tf.IndexedSlices
 class Optimiser:
     """Sums gradients over replicas, clips and applies them. Make it in the strategy's scope."""
 
-    def __init__(self, variables: Mapping[str, tf.Variable], settings: Settings) -> None:
-        self.variables, self.kind, self.clip = variables, settings.opt_strategy, settings.clip
+    def __init__(self, variables: Mapping[str, tf.Variable], kind: str, clip: float) -> None:
+        self.variables, self.kind, self.clip = variables, kind, clip
         self.slots = {
             f"{name}/{slot}": tf.Variable(tf.zeros(variable.shape), trainable=False)
             for name, variable in variables.items()

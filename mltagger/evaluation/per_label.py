@@ -7,10 +7,9 @@ import numpy as np
 from mltagger.data.per_label import sentence_targets
 from mltagger.data.tagged import Tagged
 from mltagger.evaluation.counts import Results, precision_recall
-from mltagger.evaluation.results import has_token_flags
 
 
-def label_scores(tagged: Sequence[Tagged]) -> Results:
+def label_scores(tagged: Sequence[Tagged], of_tokens: bool) -> Results:
     """`sent_accuracy`, and for each label `sent_f_LABEL` and, given token labels, `tok_f_LABEL`."""
     tagset, sentences = tagged[0].tagset, [result.sentence for result in tagged]
     ids = {tag: index for index, tag in enumerate(tagset.tags)}
@@ -20,7 +19,7 @@ def label_scores(tagged: Sequence[Tagged]) -> Results:
     results = {"sent_accuracy": float(wanted[np.arange(len(given)), given].mean())}
     for tag in tagset.tags[1:]:
         results[f"sent_f_{tag}"] = _f(wanted[:, ids[tag]], given == ids[tag])
-    if has_token_flags(sentences):
+    if of_tokens:
         labelled = [result for result in tagged if result.sentence.flags]
         gold = np.array([ids.get(tag, -1) for r in labelled for tag in tagset.gold(r.sentence)])
         given = np.array([ids[tag] for result in labelled for tag in result.labels])
