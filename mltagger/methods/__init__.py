@@ -4,7 +4,7 @@ import importlib
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from mltagger.runtime import hushed
+from mltagger.runtime import starting_tensorflow
 
 if TYPE_CHECKING:
     from mltagger.methods.tagger import Tagger
@@ -18,6 +18,7 @@ class Method:
         supervised: Whether it trains on token labels.
         reads_features: Whether it uses `feature_columns`.
         per_label: Whether it can keep several positive labels apart.
+        onednn: Whether it gains from TensorFlow's oneDNN kernels, which bfloat16 needs.
         family: Methods of one family can tag with each other's models.
         defaults: Settings whose default differs for this method.
     """
@@ -26,6 +27,7 @@ class Method:
     supervised: bool = False
     reads_features: bool = False
     per_label: bool = False
+    onednn: bool = False
     family: str | None = None
     defaults: dict[str, Any] = field(default_factory=dict)
 
@@ -34,7 +36,7 @@ METHODS = {
     "attention": Method("AttentionTagger", family="classifier"),
     "backprop": Method("BackpropTagger", family="classifier"),
     "relative_frequency": Method("RelativeFrequencyTagger"),
-    "pretrained": Method("PretrainedTagger", per_label=True),
+    "pretrained": Method("PretrainedTagger", per_label=True, onednn=True),
     "supervised": Method("SupervisedTagger", supervised=True),
     "bilstm_crf": Method("BiLSTMCRFTagger", supervised=True),
     "most_frequent": Method("MostFrequentTagger", supervised=True),
@@ -45,6 +47,6 @@ METHODS = {
 
 
 def tagger_class(method: str) -> type["Tagger"]:
-    with hushed():
+    with starting_tensorflow(METHODS[method].onednn):
         module = importlib.import_module(f"{__name__}.{method}")
     return getattr(module, METHODS[method].class_name)

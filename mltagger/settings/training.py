@@ -34,7 +34,11 @@ class TrainingSettings:
     stop_if_no_improvement_for_epochs: int = setting(
         3, "Stop this many epochs past the best; 0 or less is never."
     )
-    opt_strategy: str = setting("adam", "The optimiser.", choices=("adadelta", "adam", "sgd"))
+    opt_strategy: str = setting(
+        "lazy_adam",
+        "The optimiser. `lazy_adam` is Adam that moves only the embeddings that a batch uses.",
+        choices=("adadelta", "adam", "lazy_adam", "sgd"),
+    )
     learningrate: float = setting(0.001, "The optimiser's step size.", above=0)
     learningrate_decay: float = setting(
         0.9, "Multiplies the rate after each epoch more than 3 past the best.", above=0, most=1

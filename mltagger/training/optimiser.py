@@ -1,4 +1,4 @@
-"""The original's three optimisers, on the kernels that it ran.
+"""The original's three optimisers, on the kernels that it ran, and a lazy Adam.
 
 Keras's AdaDelta has another ε and decays the rows that a batch did not use, so it gives other
 numbers, and takes time in proportion to the vocabulary.
@@ -10,7 +10,8 @@ from typing import TypeAlias
 import tensorflow as tf
 
 _EPSILON, _RHO, _BETA_1, _BETA_2 = 1e-8, 0.95, 0.9, 0.999
-_SLOTS = {"adadelta": ("squares", "updates"), "adam": ("mean", "squares"), "sgd": ()}
+_SLOTS = {"adadelta": ("squares", "updates"), "sgd": ()}
+_SLOTS |= dict.fromkeys(("adam", "lazy_adam"), ("mean", "squares"))
 
 Gradient: TypeAlias = tf.Tensor | tf.IndexedSlices
 
@@ -44,7 +45,9 @@ class Optimiser:
         self, var: tf.Tensor, slots: list, gradient: Gradient, rate: tf.Tensor, step: tf.Tensor
     ) -> None:
         ops, sparse = tf.raw_ops, isinstance(gradient, tf.IndexedSlices)
-        if self.kind == "adam":
+        if self.kind == "lazy_adam" and sparse:
+            _adam_on_rows(var, slots, gradient, rate, step)
+        elif self.kind in ("adam", "lazy_adam"):
             ops.ResourceApplyAdam(
                 var=var,
                 m=slots[0],
@@ -72,6 +75,21 @@ class Optimiser:
             )
         else:
             ops.ResourceApplyGradientDescent(var=var, alpha=rate, delta=gradient)
+
+
+def _adam_on_rows(
+    var: tf.Tensor, slots: list, gradient: tf.IndexedSlices, rate: tf.Tensor, step: tf.Tensor
+) -> None:
+    """Leaves alone the rows that the batch did not use, whatever the vocabulary's size."""
+    ops, rows, moments = tf.raw_ops, gradient.indices, []
+    news = gradient.values, tf.square(gradient.values)
+    for slot, beta, new in zip(slots, (_BETA_1, _BETA_2), news, strict=True):
+        old = ops.ResourceGather(resource=slot, indices=rows, dtype=tf.float32)
+        moments.append(beta * old + (1 - beta) * new)
+        ops.ResourceScatterUpdate(resource=slot, indices=rows, updates=moments[-1])
+    rate *= tf.sqrt(1 - _BETA_2**step) / (1 - _BETA_1**step)
+    moves = rate * moments[0] / (tf.sqrt(moments[1]) + _EPSILON)
+    ops.ResourceScatterSub(resource=var, indices=rows, updates=moves)
 
 
 def _summed(gradients: dict[str, Gradient]) -> dict[str, Gradient]:
