@@ -15,6 +15,7 @@ class Attention(Composite):
     Call arguments:
         states: `[tokens, features]`.
         lengths: `[sentences]`.
+        values: `[tokens, features]`, to sum up in place of the states.
 
     Returns:
         The summaries, `[sentences, features]`, and the scores before they are divided by their
@@ -33,9 +34,12 @@ class Attention(Composite):
         self.evidence = tanh_layer(units, initializer, "evidence")
         self.logit = linear_layer(1, initializer, "logit")
 
-    def call(self, states: tf.Tensor, lengths: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+    def call(
+        self, states: tf.Tensor, lengths: tf.Tensor, values: tf.Tensor | None = None
+    ) -> tuple[tf.Tensor, tf.Tensor]:
         segments = Segments(lengths)
         logits = self.logit(self.evidence(states))[:, 0]  # Equations 4 and 5
         scores = _ACTIVATIONS[self.activation](logits)  # Equation 7; with exp, equation 6
         weights = tf.math.divide_no_nan(scores, segments.spread(segments.sum(scores)))
-        return segments.sum(states * weights[:, None]), scores  # Equation 8
+        values = states if values is None else values
+        return segments.sum(values * weights[:, None]), scores  # Equation 8

@@ -18,12 +18,14 @@ class Encoding(NamedTuple):
         lstm_outputs: `[tokens, 2 * units]`, after dropout.
         final_states: `[sentences, 2 * units]`, after dropout.
         spellings: `[forms, 2 * character units]`, or None where characters are off.
+        words: `[tokens, features]`, what the word LSTM read.
     """
 
     states: tf.Tensor
     lstm_outputs: tf.Tensor
     final_states: tf.Tensor
     spellings: tf.Tensor | None
+    words: tf.Tensor
 
 
 class Encoder(Composite):
@@ -60,7 +62,7 @@ class Encoder(Composite):
         keep = self.settings.dropout_word_lstm
         outputs *= Segments(batch.lengths).spread(_mask(final, keep, seeds[1]))
         final *= _mask(final, keep, seeds[2])
-        return Encoding(self.projection(outputs), outputs, final, spellings)
+        return Encoding(self.projection(outputs), outputs, final, spellings, words)
 
     def read(
         self,
@@ -71,7 +73,8 @@ class Encoder(Composite):
     ) -> Encoding:
         """Goes on from the words' representations, with no dropout."""
         outputs, final = self.word_lstm(words, lengths, rows=rows)
-        return Encoding(self.projection(outputs), outputs, final, spellings)
+        words = words if rows is None else tf.gather(words, rows)
+        return Encoding(self.projection(outputs), outputs, final, spellings, words)
 
 
 def _mask(like: tf.Tensor, keep: float, seed: tf.Tensor) -> tf.Tensor:

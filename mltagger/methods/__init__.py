@@ -32,13 +32,23 @@ class Method:
     defaults: dict[str, Any] = field(default_factory=dict)
 
 
+# Token labels can feed a larger network, and for longer, than sentence labels can.
+_TAGGING_NETWORK = {
+    "word_recurrent_size": 128,
+    "whidden_layer_size": 0,
+    "hidden_layer_size": 0,
+    "learningrate": 0.004,
+    "learningrate_decay": 0.5,
+    "stop_if_no_improvement_for_epochs": 7,
+}
+
 METHODS = {
     "attention": Method("AttentionTagger", family="classifier"),
     "backprop": Method("BackpropTagger", family="classifier"),
     "relative_frequency": Method("RelativeFrequencyTagger"),
     "pretrained": Method("PretrainedTagger", per_label=True, onednn=True),
-    "supervised": Method("SupervisedTagger", supervised=True),
-    "bilstm_crf": Method("BiLSTMCRFTagger", supervised=True),
+    "supervised": Method("SupervisedTagger", supervised=True, defaults=_TAGGING_NETWORK),
+    "bilstm_crf": Method("BiLSTMCRFTagger", supervised=True, defaults=_TAGGING_NETWORK),
     "most_frequent": Method("MostFrequentTagger", supervised=True),
     "logistic": Method("LogisticTagger", supervised=True, reads_features=True),
     "hmm": Method("HMMTagger", supervised=True),

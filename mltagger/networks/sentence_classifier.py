@@ -16,7 +16,7 @@ class SentenceClassifier(Network):
     def add_layers(self, initializer: Any) -> None:
         settings = self.settings
         self.attention = None
-        if settings.sentence_composition == "attention":
+        if settings.sentence_composition != "last":
             size, activation = settings.attention_evidence_size, settings.attention_activation
             self.attention = Attention(size, activation, initializer, name="attention")
         self.head = PredictionHead(settings.hidden_layer_size, 1, initializer, name="head")
@@ -28,10 +28,15 @@ class SentenceClassifier(Network):
         self, encoding: Encoding, lengths: tf.Tensor, targets: Targets | None
     ) -> tuple[Prediction, tf.Tensor]:
         """The prediction, and the sentences' logits."""
-        if self.attention:
-            summaries, scores = self.attention(encoding.states, lengths)
-        else:
+        if not self.attention:
             summaries, scores = encoding.final_states, tf.zeros([tf.reduce_sum(lengths)])
+        elif self.settings.sentence_composition == "words":
+            # The LSTM carries a cue's evidence to its neighbours, so attention on them would do
+            # as well. Summing the bare words leaves it only the cue itself.
+            evidence = tf.concat([encoding.states, encoding.words], axis=1)
+            summaries, scores = self.attention(evidence, lengths, encoding.words)
+        else:
+            summaries, scores = self.attention(encoding.states, lengths)
         logits = self.head(summaries)[:, 0]
         sentence_scores = tf.sigmoid(logits)  # Equation 10
         loss = targets and self._loss(scores, sentence_scores, Segments(lengths), targets)

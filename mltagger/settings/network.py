@@ -39,13 +39,14 @@ class NetworkSettings:
     char_integration_method: str = setting(
         "concat", "Whether character features join the word's.", choices=("concat", "none")
     )
-    word_recurrent_size: int = setting(100, "Word LSTM units each way.", least=1)
+    word_recurrent_size: int = setting(32, "Word LSTM units each way.", least=1)
     lstm_use_peepholes: bool = setting(False, "Peephole connections in both LSTMs.")
-    whidden_layer_size: int = setting(100, "The projection of equation 3; 0 is none.", least=0)
+    whidden_layer_size: int = setting(32, "The projection of equation 3; 0 is none.", least=0)
     sentence_composition: str = setting(
-        "attention",
-        "What sums up a sentence: attention, or the final LSTM states.",
-        choices=("attention", "last"),
+        "words",
+        "What sums up a sentence: attention over the LSTM's states, as in the paper; attention "
+        "over the words themselves; or the final LSTM states.",
+        choices=("attention", "words", "last"),
     )
     attention_evidence_size: int = setting(100, "The layer of equation 4.", least=1)
     attention_activation: str = setting(
@@ -61,7 +62,7 @@ class LossSettings:
     """Losses"""
 
     sentence_objective_weight: float = setting(1.0, "Weight of L1.", least=0)
-    attention_objective_weight: float = setting(0.01, "γ, the weight of L2 + L3.", least=0)
+    attention_objective_weight: float = setting(0.1, "γ, the weight of L2 + L3.", least=0)
     word_objective_weight: float = setting(
         0.0, "Weight of the squared error against token labels; not zero-shot above 0.", least=0
     )

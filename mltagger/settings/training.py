@@ -39,7 +39,7 @@ class TrainingSettings:
         "The optimiser. `lazy_adam` is Adam that moves only the embeddings that a batch uses.",
         choices=("adadelta", "adam", "lazy_adam", "sgd"),
     )
-    learningrate: float = setting(0.001, "The optimiser's step size.", above=0)
+    learningrate: float = setting(0.002, "The optimiser's step size.", above=0)
     learningrate_decay: float = setting(
         0.9, "Multiplies the rate after each epoch more than 3 past the best.", above=0, most=1
     )
