@@ -16,7 +16,7 @@ Figures = dict[str, float]
 
 MLTAGGER = (sys.executable, "-m", "mltagger")
 _PROBES = Path(__file__).parent / "probes"
-_TIME = re.compile(r"^(\w+_time): (\S+)$", re.MULTILINE)
+_RESULT = re.compile(r"^(\w+_(?:time|accuracy)): (\S+)$", re.MULTILINE)
 
 
 def probe(name: str, *arguments: object) -> Command:
@@ -26,7 +26,7 @@ def probe(name: str, *arguments: object) -> Command:
 def run(command: Command, status: int = 0) -> Figures:
     """The process's `seconds` and `peak_mb`, and whatever figures it printed.
 
-    Those are a last line of JSON, and the `*_time` results that mltagger and the original both
+    Those are a last line of JSON, and the times and accuracies that mltagger and the original
     print: the last of each key, and the first as `first_KEY`.
     """
     with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
@@ -41,7 +41,7 @@ def run(command: Command, status: int = 0) -> Figures:
         out.seek(0)
         printed = "" if "tag" in command else out.read()
     figures = {"seconds": seconds, "peak_mb": usage.ru_maxrss / 1024}
-    for key, value in _TIME.findall(printed):
+    for key, value in _RESULT.findall(printed):
         figures[key] = float(value)
         figures.setdefault(f"first_{key}", float(value))
     return figures | (json.loads(printed.splitlines()[-1]) if printed.endswith("}\n") else {})

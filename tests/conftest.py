@@ -1,4 +1,5 @@
 import io
+import os
 import sys
 from dataclasses import dataclass
 
@@ -6,6 +7,9 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from mltagger.cli import main
+
+# Tests import TensorFlow before mltagger can choose this, and must round as its processes do.
+os.environ["TF_ENABLE_ONEDNN_OPTS"] = "0"
 
 settings.register_profile(
     "quick",

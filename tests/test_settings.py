@@ -55,7 +55,7 @@ def test_ways_of_typing_a_config_read_alike(config):
         ("epochs = 2.5", "epochs must be a whole number"),
         ("dropout_input = 1.5", "at most 1"),
         ("learningrate = nan", "learningrate must be a number"),
-        ("opt_strategy = rmsprop", "one of adadelta, adam, sgd"),
+        ("opt_strategy = rmsprop", "one of adadelta, adam, lazy_adam, sgd"),
         ("model_selector = test0_sent_f:high", "Only dev results may choose"),
         ("model_selector = dev_sent_f", ":high or :low"),
         ("path_test = train.tsv:absent.tsv", "there is no file absent.tsv"),

@@ -22,22 +22,19 @@ def read(path: str) -> list[Rows]:
 
 
 def measure(train: Callable[[list[Rows]], Tag], train_path: str, test_path: str) -> None:
-    """Prints one JSON line, in CPU time."""
+    """Prints one JSON line."""
     sentences, test = read(train_path), read(test_path)
-    start = time.process_time()
     tag = train(sentences)
-    train_seconds = time.process_time() - start
 
     seconds, correct = [], 0
     for rows in test:
         unlabelled = [row[:-1] for row in rows]
-        start = time.process_time()
+        start = time.perf_counter()
         tags = tag(unlabelled)
-        seconds.append(time.process_time() - start)
+        seconds.append(time.perf_counter() - start)
         correct += sum(row[-1] == given for row, given in zip(rows, tags, strict=True))
     tokens = sum(map(len, test))
     results = {
-        "train_seconds": train_seconds,
         "tag_tokens_per_s": tokens / sum(seconds),
         "one_sentence_ms": 1000 * statistics.median(seconds),
         "accuracy": correct / tokens,

@@ -83,7 +83,7 @@ class PretrainedTagger(Tagger):
 
     def write(self, folder: Path) -> None:
         source = self.features.source
-        record = {"name": source.name, "commit": source.commit, "sha256": source.sha256}
+        record = {"name": self.settings.encoder, "commit": source.commit, "sha256": source.sha256}
         write_json(folder / _ENCODER, record | {"groups": self.features.groups})
         arrays = {name: x.numpy() for name, x in self.head.named_variables.items()}
         np.savez(folder / _WEIGHTS, allow_pickle=False, **arrays)

@@ -27,10 +27,10 @@ class Head(keras.Layer):
 
     def __init__(self, groups: int, width: int, labels: int) -> None:
         super().__init__(autocast=False, name="head")
-        shapes = {"mean": (groups * width,), "scale": (groups * width,), "thresholds": (labels,)}
+        sizes = {"mean": groups * width, "scale": groups * width, "thresholds": labels}
         self.fixed = {
-            name: self.add_weight(shape, "ones", trainable=False, name=name)
-            for name, shape in shapes.items()
+            name: self.add_weight((size,), "ones", trainable=False, name=name)
+            for name, size in sizes.items()
         }
         shapes = {"hidden": (groups, width, _UNITS), "hidden_bias": (groups, 1, _UNITS)}
         shapes |= {"logit": (groups, _UNITS, labels), "logit_bias": (groups, 1, labels)}

@@ -9,10 +9,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import tensorflow as tf
 import tiny
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import mltagger
+from mltagger.training.optimiser import Optimiser
 
 TRAIN, DEV = tiny.sentences(40), tiny.sentences(10, seed=1)
 SETTINGS = tiny.NETWORK | {"epochs": 4, "max_batch_size": 8, "learningrate": 0.03}
@@ -64,6 +66,28 @@ def test_token_labels_have_no_say_and_the_seed_has_all(cli, workspace, unbroken)
     assert "dev_sent_f" in outcome.out
     assert "tok_0" not in outcome.out
     assert outcome.err.endswith("mltagger tag runs/train/1 FILE\n")
+
+
+@pytest.mark.parametrize("composition", ["words", "attention"])
+def test_attention_finds_the_cues(composition):
+    changes = {"sentence_composition": composition, "epochs": 12}
+    results = mltagger.train(tiny.sentences(160), dev=DEV, **SETTINGS | changes).run_results
+    assert results["dev_sent_f"] == 1
+    assert results["dev_tok_0_map"] > 0.8
+
+
+def test_lazy_adam_is_adam_but_for_the_rows_that_a_step_does_not_use():
+    after = {}
+    for kind in ("adam", "lazy_adam"):
+        table = tf.Variable(tf.ones([3, 2]))
+        optimiser = Optimiser({"table": table}, kind, clip=0)
+        for step, rows in enumerate(([0, 1, 0], [0]), 1):
+            with tf.GradientTape() as tape:
+                loss = tf.reduce_sum(tf.gather(table, rows) ** 2)
+            optimiser.apply({"table": tape.gradient(loss, table)}, 0.1, step)
+        after[kind] = table.numpy()[:, 0]
+    assert after["lazy_adam"] == pytest.approx([after["adam"][0], 0.9, 1], abs=1e-5)
+    assert after["adam"][1] < 0.85
 
 
 def test_choosing_by_a_token_score_is_not_zero_shot():

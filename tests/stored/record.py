@@ -1,0 +1,36 @@
+"""Stores a tiny model of each method, with its results, for a new format version.
+
+    cd tests && python -m stored.record
+
+A version's folder is never written again: it stands for the models that users hold.
+"""
+
+import contextlib
+import json
+import tempfile
+from pathlib import Path
+
+import tiny
+import tiny_encoder
+
+import mltagger
+from mltagger.methods import METHODS
+from mltagger.storage.model import FORMAT_VERSION
+
+TEXT = "The café may bind IL-2, perhaps unseen."
+
+folder = Path(__file__).parent / str(FORMAT_VERSION)
+folder.mkdir()
+flags = tiny.sentences(8)
+spans = [(tokens, [x.replace("C", "B-CUE") for x in labels]) for tokens, labels in flags]
+expected = {}
+with contextlib.chdir(folder), tempfile.TemporaryDirectory() as runs:
+    encoder = tiny_encoder.write(Path("encoder"), layers=1)
+    for name, method in METHODS.items():
+        settings = tiny.NETWORK | {"method": name, "epochs": 2, "output_dir": Path(runs, name)}
+        settings |= {"encoder": encoder, "encoder_bfloat16": False}
+        tagger = mltagger.train(spans if method.supervised else flags, **settings)
+        tagger.settings = tagger.settings.replace(encoder=encoder)
+        tagger.save(name)
+        expected[name] = tagger.tag(TEXT)[0].as_dict()
+    Path("expected.json").write_text(json.dumps(expected) + "\n")
