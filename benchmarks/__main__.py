@@ -19,7 +19,7 @@ def main() -> None:
     add("--parts", nargs="+", choices=PARTS, default=PARTS)
     add("--repeats", type=int, default=3)
     add("--corpus", type=absolute, help="a folder from `mltagger prepare`; else the sample")
-    add("--sentences", type=int, default=4000, help="how many of its sentences to train on")
+    add("--sentences", type=int, default=2000, help="how many of its sentences to train on")
     add("--texts", type=absolute, nargs="*", default=[], help="further inputs, a record a line")
     add("--tags", type=absolute, nargs=2, help="training and test files with tags; else the corpus")
     add("--encoder", help="for `pretrained`, which is left out without one")

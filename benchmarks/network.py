@@ -1,22 +1,27 @@
 """The paper's network, against PyTorch and the original."""
 
+import math
 import shlex
 from argparse import Namespace
 
-from benchmarks.inputs import first_sentences, paper_config, paper_model, sentences
+from benchmarks.inputs import first_sentences, paper_config, paper_model, sentences, written
 from benchmarks.measure import MLTAGGER, Command, Figures, in_turn, print_table, probe, shown
+
+# The sentences are repeated to this size for tagging. No work is shared between batches.
+_TAGGED_TOKENS = 100_000
 
 
 def benchmark(given: Namespace) -> None:
     data, model = first_sentences(given, given.sentences), paper_model(given)
     blocks = sentences(data)
     tokens = sum(block.count("\n") + 1 for block in blocks)
+    many = written("many.tsv", blocks * math.ceil(_TAGGED_TOKENS / tokens), "\n\n")
     config = paper_config("both.conf", epochs=2, path_train=data, path_test=data)
     commands: dict[str, Command] = {
         "random": [*MLTAGGER, "train", config],
         "like": [*MLTAGGER, "train", config, "--batch_equal_size"],
-        "attention": probe("python_api", model, data),
-        "backprop": probe("python_api", model, data, "backprop"),
+        "attention": probe("python_api", model, many),
+        "backprop": probe("python_api", model, many, "backprop"),
     }
     if given.torch:
         commands["PyTorch"] = [*shlex.split(given.torch), data]
@@ -32,7 +37,7 @@ def benchmark(given: Namespace) -> None:
     print_table(
         f"The paper's network on {len(blocks):,} sentences ({tokens:,} tokens)",
         ["", "mltagger", *peers],
-        (_row(title, figures[name], key, peers) for title, name, key in _ROWS),
+        (_row(title, figures[name], key, peers, name != "backprop") for title, name, key in _ROWS),
     )
 
 
@@ -53,12 +58,14 @@ _ROWS = [
 ]
 
 
-def _row(title: str, ours: Figures, key: str, peers: dict[str, Figures]) -> list[object]:
+def _row(
+    title: str, ours: Figures, key: str, peers: dict[str, Figures], alike: bool
+) -> list[object]:
     """Each peer's figure, and how many times better ours is."""
     sign = 1 if key.endswith("per_s") else -1
     cells = [
         f"{shown(float(peer[key]))} ({(ours[key] / peer[key]) ** sign:.1f}×)"
-        if key in peer
+        if alike and key in peer
         else None
         for peer in peers.values()
     ]

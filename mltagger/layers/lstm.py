@@ -36,12 +36,15 @@ class Direction(keras.Layer):
         ]
 
     def packed(
-        self, inputs: tf.Tensor, rows: tf.Tensor, sizes: tf.Tensor, slots: tf.Tensor
+        self, inputs: tf.Tensor, rows: tf.Tensor | None, sizes: tf.Tensor, slots: tf.Tensor
     ) -> tf.Tensor:
-        """Token `i` reads `inputs[rows[i]]` and lies in the packed row `slots[i]`."""
+        """Token `i` reads `inputs[rows[i]]`, or `inputs[i]`, and lies in the packed row `slots[i]`."""
         input_kernel, kernel, bias = self._parts()
+        tokens = tf.math.invert_permutation(slots)
+        # Without a table, the narrow inputs are put in order, which spares moving the wide gates.
+        inputs = tf.gather(inputs, tokens) if rows is None else inputs
+        packed_rows = None if rows is None else tf.gather(rows, tokens)
         table = tf.nn.bias_add(tf.matmul(inputs, input_kernel), bias)
-        packed_rows = tf.gather(rows, tf.math.invert_permutation(slots))
         peepholes = [tf.convert_to_tensor(peephole) for peephole in self.peepholes]
         return recur(table, packed_rows, sizes, kernel, peepholes)
 
@@ -107,7 +110,7 @@ class BiLSTM(keras.Layer):
     ) -> tuple[tf.Tensor, tf.Tensor]:
         def run(kernel: Any) -> tuple[tf.Tensor, tf.Tensor]:
             segments = Segments(lengths)
-            directions = kernel(inputs, segments.rows if rows is None else rows, segments)
+            directions = kernel(inputs, rows, segments)
             return _unpack(directions, segments)
 
         if not (tf.config.list_logical_devices("GPU") if self.cudnn is None else self.cudnn):
@@ -117,14 +120,15 @@ class BiLSTM(keras.Layer):
         return tf.cond(dense, lambda: run(self._padded), lambda: run(self._packed))
 
     # Each kernel gives, for each direction, its outputs in any order and each token's row there.
-    def _packed(self, inputs: tf.Tensor, rows: tf.Tensor, segments: Segments) -> list[tuple]:
+    def _packed(self, inputs: tf.Tensor, rows: tf.Tensor | None, segments: Segments) -> list[tuple]:
         steps = segments.positions, segments.remaining
         sizes, slots = pack(segments.lengths, segments.ids, *steps, TENSORFLOW)
         pairs = zip((self.forward, self.backward), slots, strict=True)
         return [(direction.packed(inputs, rows, sizes, at), at) for direction, at in pairs]
 
-    def _padded(self, inputs: tf.Tensor, rows: tf.Tensor, segments: Segments) -> list[tuple]:
+    def _padded(self, inputs: tf.Tensor, rows: tf.Tensor | None, segments: Segments) -> list[tuple]:
         # Padding follows the tokens in both directions, so it needs no mask.
+        rows = segments.rows if rows is None else rows
         shape, results = [segments.count, segments.longest], []
         for direction, steps in (
             (self.forward, segments.positions),

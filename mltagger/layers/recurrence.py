@@ -11,7 +11,7 @@ import tensorflow as tf
 
 def recur(
     table: tf.Tensor,
-    rows: tf.Tensor,
+    rows: tf.Tensor | None,
     sizes: tf.Tensor,
     kernel: tf.Tensor,
     peepholes: list[tf.Tensor],
@@ -21,7 +21,7 @@ def recur(
     Args:
         table: `[any, 4 * units]`: inputs already multiplied by the input kernel, with the bias.
             The gates lie in the order input, candidate, forget, output.
-        rows: `[tokens]`, the row of `table` that each packed token reads.
+        rows: `[tokens]`, the row of `table` that each packed token reads; None for its own.
         sizes: `[steps]`, the tokens in each step.
         kernel: `[units, 4 * units]`.
         peepholes: For the input, forget and output gates, or empty.
@@ -31,11 +31,14 @@ def recur(
     def run(
         table: tf.Tensor, kernel: tf.Tensor, *peepholes: tf.Tensor
     ) -> tuple[tf.Tensor, Callable]:
-        outputs, trace = _forward(table, rows, sizes, kernel, peepholes)
+        read = tf.range(tf.shape(table)[0]) if rows is None else rows
+        outputs, trace = _forward(table, read, sizes, kernel, peepholes)
 
         def gradient(d_outputs: tf.Tensor) -> tuple[tf.Tensor, ...]:
             d_gates, d_peepholes = _backward(d_outputs, trace, sizes, kernel, peepholes)
-            d_table = tf.math.unsorted_segment_sum(d_gates, rows, tf.shape(table)[0])
+            d_table = d_gates
+            if rows is not None:
+                d_table = tf.math.unsorted_segment_sum(d_gates, rows, tf.shape(table)[0])
             d_kernel = tf.matmul(_joined(trace["h_prev"], kernel.shape[0]), d_gates, True)
             return d_table, d_kernel, *d_peepholes
 
