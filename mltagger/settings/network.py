@@ -39,9 +39,9 @@ class NetworkSettings:
     char_integration_method: str = setting(
         "concat", "Whether character features join the word's.", choices=("concat", "none")
     )
-    word_recurrent_size: int = setting(32, "Word LSTM units each way.", least=1)
+    word_recurrent_size: int = setting(16, "Word LSTM units each way.", least=1)
     lstm_use_peepholes: bool = setting(False, "Peephole connections in both LSTMs.")
-    whidden_layer_size: int = setting(32, "The projection of equation 3; 0 is none.", least=0)
+    whidden_layer_size: int = setting(16, "The projection of equation 3; 0 is none.", least=0)
     sentence_composition: str = setting(
         "words",
         "What sums up a sentence: attention over the LSTM's states, as in the paper; attention "
@@ -62,7 +62,7 @@ class LossSettings:
     """Losses"""
 
     sentence_objective_weight: float = setting(1.0, "Weight of L1.", least=0)
-    attention_objective_weight: float = setting(0.1, "γ, the weight of L2 + L3.", least=0)
+    attention_objective_weight: float = setting(0.05, "γ, the weight of L2 + L3.", least=0)
     word_objective_weight: float = setting(
         0.0, "Weight of the squared error against token labels; not zero-shot above 0.", least=0
     )

@@ -48,9 +48,12 @@ class Selector:
             )
 
     def rank(self, results: Results) -> list[float]:
-        """Higher is better. `auto` breaks ties, as between F-scores of 0, by the loss."""
+        """Higher is better. Under `auto`, a model that finds nothing ranks below all others."""
         if self.key is not None:
             return [self.sign * results[self.key]]
-        wanted = _AUTO_SUPERVISED if self.supervised else ("dev_sent_f",)
-        score = next(results[key] for key in wanted if key in results)
+        if self.supervised:
+            score = next(results[key] for key in _AUTO_SUPERVISED if key in results)
+        else:
+            # Sentence F1 wavers on while a network overfits, and its word labels decay meanwhile.
+            score = float(results["dev_sent_f"] > 0)
         return [score, -results.get("dev_cost_sum", 0.0)]

@@ -35,12 +35,15 @@ class Scripted(Learner):
         self.epoch = int(arrays.get("epoch", self.epoch))
 
 
-def run(scores, dev=True, **given):
+def run(scores, dev=True, costs=None, **given):
     learner = Scripted(scores)
     original = {"model_selector": "dev_sent_f:high", "stop_if_no_improvement_for_epochs": 7}
     tagger = SimpleNamespace(
         settings=Settings.of(**original | {"learningrate": 1} | given),
-        score=lambda _: {"sent_f": scores[learner.epoch], "cost_sum": 1.0},
+        score=lambda _: {
+            "sent_f": scores[learner.epoch],
+            "cost_sum": (costs or {}).get(learner.epoch, 1),
+        },
     )
     results = run_epochs(learner, tagger, Dataset(["train"], ["dev"] * dev, []), Run(Path()))
     assert results["best_epoch"] == learner.epoch
@@ -65,6 +68,10 @@ def test_without_dev_data_every_epoch_runs_and_the_last_is_kept():
 def test_auto_does_not_settle_on_a_score_of_zero():
     learner = run([0] * 9 + [0.4, 0.3], model_selector="auto")
     assert learner.epoch == 9
+
+
+def test_auto_takes_the_lowest_loss_among_epochs_that_find_something():
+    assert run([0.5, 0.4, 0, 0.9], costs={1: 0.5, 2: 0.1}, model_selector="auto").epoch == 1
 
 
 def test_a_key_that_dev_does_not_give_is_refused_before_the_first_epoch(capsys):
