@@ -13,7 +13,7 @@ from mltagger.methods import METHODS
 _MAIN = ("attention", "backprop", "pretrained", "crf")
 _EXPORTED = ("attention", "backprop", "supervised", "bilstm_crf")
 # A pretrained encoder is so much slower that it gets this share of each input.
-_PRETRAINED_SHARE = 20
+_PRETRAINED_SHARE = 40
 _HEADER = ["Method", "Input", "Tokens", "Command, s", "MiB", "Python, tokens/s", "One record, ms"]
 _HEADER += ["SavedModel, tokens/s", "One record, ms", "99th percentile"]
 
@@ -48,7 +48,7 @@ def _rows(given: Namespace) -> Iterator[list[object]]:
 def _model(given: Namespace, method: str) -> Path:
     if METHODS[method].family == METHODS["attention"].family:
         return paper_model(given)
-    data = given.tags[0] if METHODS[method].supervised else first_sentences(given, 500)
+    data = given.tags[0] if METHODS[method].supervised else first_sentences(given, 200)
     flags = [f"--method={method}", f"--path_train={data}", f"--save={method}", "--epochs=1"]
     run([*MLTAGGER, "train", *flags, *([f"--encoder={given.encoder}"] if given.encoder else [])])
     return Path(method)

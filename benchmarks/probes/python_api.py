@@ -6,9 +6,12 @@ import sys
 import time
 
 import mltagger
+from mltagger.data.batching import chunks
 from mltagger.data.reading import Reading
 from mltagger.data.source import open_source
 from mltagger.runtime import tune_process
+
+_FIRST_CALL_TOKENS, _SINGLES_SECONDS = 50_000, 2
 
 
 def seconds(tagger: mltagger.Tagger, records: list) -> float:
@@ -23,9 +26,13 @@ def main(model: str, path: str, method: str | None = None) -> None:
     sentences = list(open_source(path, Reading.for_model(tagger)).sentences)
     records = [s if s.features else s.text or s.tokens for s in sentences]
     tokens = sum(len(sentence.tokens) for sentence in sentences)
-    cold, warm = (seconds(tagger, records) for _ in range(2))
-    single = [seconds(tagger, [record]) for record in records[:200]]
-    figures = {"tag_tokens_per_s": tokens / warm, "cold_tokens_per_s": tokens / cold}
+    first = next(chunks(sentences, _FIRST_CALL_TOKENS))
+    cold, warm = seconds(tagger, records[: len(first)]), seconds(tagger, records)
+    single: list[float] = []
+    while len(single) < min(200, len(records)) and sum(single) < _SINGLES_SECONDS:
+        single.append(seconds(tagger, [records[len(single)]]))
+    cold_rate = sum(len(sentence.tokens) for sentence in first) / cold
+    figures = {"tag_tokens_per_s": tokens / warm, "cold_tokens_per_s": cold_rate}
     print(
         json.dumps(
             figures | {"tokens": tokens, "one_sentence_ms": 1000 * statistics.median(single)}

@@ -9,10 +9,11 @@ import numpy as np
 import tensorflow as tf
 
 BATCH = 64
+MOST_RECORDS = 2500  # Requests are independent, so more would show nothing new.
 
 
 def main(folder: str, path: str) -> None:
-    texts = Path(path).read_text(encoding="utf-8").splitlines()
+    texts = Path(path).read_text(encoding="utf-8").splitlines()[:MOST_RECORDS]
     with tf.compat.v1.Session(graph=tf.Graph()) as session:
         meta = tf.compat.v1.saved_model.loader.load(session, ["serve"], folder)
         signature = meta.signature_def["serving_default"]
@@ -24,7 +25,7 @@ def main(folder: str, path: str) -> None:
             return time.perf_counter() - start, answer["lengths"].sum()
 
         request(texts[:2])
-        single = [1000 * request([text])[0] for text in texts[:500]]
+        single = [1000 * request([text])[0] for text in texts[:300]]
         # The graph refuses a request of more than 100,000 padded tokens.
         size = min(BATCH, 300_000 // max(map(len, texts)))
         seconds, tokens = np.sum(

@@ -40,6 +40,9 @@ class SentenceClassifier(Network):
         logits = self.head(summaries)[:, 0]
         sentence_scores = tf.sigmoid(logits)  # Equation 10
         loss = targets and self._loss(scores, sentence_scores, Segments(lengths), targets)
+        if self.settings.sentence_composition == "words":
+            # Attention also falls on evidence against the label, such as "dull" in a review.
+            scores *= tf.sigmoid(self.head(encoding.words)[:, 0])
         return Prediction(scores, sentence_scores=sentence_scores, loss=loss), logits
 
     def _loss(

@@ -76,6 +76,14 @@ def test_attention_finds_the_cues(composition):
     assert results["dev_tok_0_map"] > 0.8
 
 
+def test_evidence_against_the_label_is_not_flagged():
+    filler = [tokens[:4] for tokens, _ in tiny.sentences(240)[::2]]
+    texts = [([*x, word], word == "fun") for x in filler for word in ("fun", "dull")]
+    tagger = mltagger.train(texts, **SETTINGS | {"attention_objective_weight": 0})
+    (result,) = tagger.tag([["dull", "fun"]])
+    assert result.scores[0] < 0.05 * result.scores[1]
+
+
 def test_lazy_adam_is_adam_but_for_the_rows_that_a_step_does_not_use():
     after = {}
     for kind in ("adam", "lazy_adam"):
