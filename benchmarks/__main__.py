@@ -1,10 +1,12 @@
 import argparse
 import contextlib
 import importlib
+import os
 import tempfile
 from pathlib import Path
 
 from benchmarks.measure import MLTAGGER, run
+from mltagger.methods import METHODS
 
 PARTS = ("network", "start_up", "interfaces", "classic")
 
@@ -17,6 +19,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description="Prints Markdown.")
     add = parser.add_argument
     add("--parts", nargs="+", choices=PARTS, default=PARTS)
+    add("--methods", nargs="+", choices=METHODS, default=METHODS, help="for `interfaces`")
     add("--repeats", type=int, default=3)
     add("--corpus", type=absolute, help="a folder from `mltagger prepare`; else the sample")
     add("--sentences", type=int, default=2000, help="how many of its sentences to train on")
@@ -29,6 +32,7 @@ def main() -> None:
     given = parser.parse_args()
     given.peer_python = given.peer_python and given.peer_python.absolute()
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        os.environ["MLTAGGER_CACHE"] = folder  # Text that was encoded before would cost nothing.
         if given.corpus is None:
             run([*MLTAGGER, "prepare", "sample", "sample"])
             given.corpus = absolute("sample")

@@ -26,7 +26,7 @@ def _rows(given: Namespace) -> Iterator[list[object]]:
     test = test_texts(given)
     inputs = {"test set": test, "10 × test set": test * 10}
     inputs |= {path.stem: path.read_text("utf-8").splitlines() for path in given.texts}
-    for method in METHODS:
+    for method in given.methods:
         if method == "pretrained" and not given.encoder:
             continue
         model, share = _model(given, method), _PRETRAINED_SHARE if method == "pretrained" else 1
