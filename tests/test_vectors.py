@@ -1,5 +1,6 @@
 import gzip
 import struct
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -75,3 +76,11 @@ def test_extra_vectors_are_frozen_uncounted_and_saved(capsys):
     known = tagger.tag("elsewhere")[0].score
     tagger.network.assign({"encoder/words/extra_vectors": -extra})
     assert tagger.tag("elsewhere")[0].score != known
+
+
+def test_without_gensim_it_says_so_before_any_download(cli, monkeypatch):
+    monkeypatch.setitem(sys.modules, "gensim", None)
+    monkeypatch.setattr("mltagger.data.vectors.download", None)
+    outcome = cli("train", "--corpus=sample", "--preload_vectors=glove-wiki-gigaword-300")
+    assert outcome.status == 1
+    assert "need gensim" in outcome.err

@@ -1,6 +1,7 @@
 """Pretrained word vectors: parsed once by gensim, then read from a cache."""
 
 import hashlib
+import importlib.util
 import logging
 from collections.abc import Container, Iterable
 from dataclasses import dataclass
@@ -44,6 +45,11 @@ def check_vectors_exist(settings: Settings) -> None:
         raise UserError(
             f"preload_vectors: there is no file {name}. Name a file or {', '.join(NAMED)}, "
             "or train without vectors with --preload_vectors=''."
+        )
+    if name and not importlib.util.find_spec("gensim"):
+        raise UserError(
+            "Word vectors need gensim, whose release 4.4 does not build on Python 3.14. Use Python "
+            "3.13, install a later gensim, or train without vectors with --preload_vectors=''."
         )
 
 
