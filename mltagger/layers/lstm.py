@@ -38,7 +38,7 @@ class Direction(keras.Layer):
     def packed(
         self, inputs: tf.Tensor, rows: tf.Tensor | None, sizes: tf.Tensor, slots: tf.Tensor
     ) -> tf.Tensor:
-        """Token `i` reads `inputs[rows[i]]`, or `inputs[i]`, and lies in the packed row `slots[i]`."""
+        """Token `i` reads `inputs[rows[i]]` or `inputs[i]`, and lies in packed row `slots[i]`."""
         input_kernel, kernel, bias = self._parts()
         tokens = tf.math.invert_permutation(slots)
         # Without a table, the narrow inputs are put in order, which spares moving the wide gates.
