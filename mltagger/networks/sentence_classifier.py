@@ -39,10 +39,13 @@ class SentenceClassifier(Network):
             summaries, scores = self.attention(encoding.states, lengths)
         logits = self.head(summaries)[:, 0]
         sentence_scores = tf.sigmoid(logits)  # Equation 10
-        loss = targets and self._loss(scores, sentence_scores, Segments(lengths), targets)
-        if self.settings.sentence_composition == "words":
+        trained, settings = scores, self.settings
+        if settings.sentence_composition == "words":
             # Attention also falls on evidence against the label, such as "dull" in a review.
             scores *= tf.sigmoid(self.head(encoding.words)[:, 0])
+            if settings.word_objective_weight or not settings.sentence_objective_weight:
+                trained = scores  # L1 alone cannot be left to teach the head.
+        loss = targets and self._loss(trained, sentence_scores, Segments(lengths), targets)
         return Prediction(scores, sentence_scores=sentence_scores, loss=loss), logits
 
     def _loss(

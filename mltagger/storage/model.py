@@ -29,6 +29,7 @@ _LOCAL_SETTINGS = (
     "save",
     "load",
     "preload_vectors",
+    "lexicons",
 )
 
 

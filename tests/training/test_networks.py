@@ -77,11 +77,18 @@ def test_attention_finds_the_cues(composition):
 
 
 def test_evidence_against_the_label_is_not_flagged():
-    filler = [tokens[:4] for tokens, _ in tiny.sentences(240)[::2]]
-    texts = [([*x, word], word == "fun") for x in filler for word in ("fun", "dull")]
-    tagger = mltagger.train(texts, **SETTINGS | {"attention_objective_weight": 0})
-    (result,) = tagger.tag([["dull", "fun"]])
-    assert result.scores[0] < 0.05 * result.scores[1]
+    plain = [(tokens, "C" not in labels) for tokens, labels in tiny.sentences(160)]
+    tagger = mltagger.train(plain, **SETTINGS | {"attention_objective_weight": 0})
+    (result,) = tagger.tag([["The", "cell", "may", "binds"]])
+    assert result.score < 0.1
+    assert result.scores[2] < 0.1
+
+
+def test_the_word_objective_alone_learns_token_labels():
+    weights = {"word_objective_weight": 1, "sentence_objective_weight": 0}
+    tagger = mltagger.train(TRAIN, dev=DEV, **SETTINGS | weights | {"epochs": 20})
+    assert tagger.tag([["The", "may"]])[0].scores == pytest.approx([0, 1], abs=0.1)
+    assert not tagger.zero_shot
 
 
 def test_lazy_adam_is_adam_but_for_the_rows_that_a_step_does_not_use():
