@@ -35,9 +35,9 @@ def side_by_side(run: Callable[[Part], Result], parts: Sequence[Part]) -> Iterat
 
 
 @contextmanager
-def starting_tensorflow(onednn: bool) -> Iterator[None]:
+def starting_tensorflow(for_lstm: bool) -> Iterator[None]:
     """Wraps what may import TensorFlow, and hides what it prints before it reads its log level."""
-    if not onednn and "tensorflow" not in sys.modules:
+    if for_lstm and "tensorflow" not in sys.modules:
         # oneDNN keeps a kernel for each shape, and the steps of an LSTM have hundreds of shapes.
         os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
     if not _tuned or os.environ.get("TF_CPP_MIN_LOG_LEVEL") != "3":

@@ -71,6 +71,30 @@ def test_a_mistake_is_reported_before_any_run_starts(cli, line, message):
     assert not Path("runs").exists()
 
 
+@pytest.mark.parametrize(
+    ("method", "selector", "rate"),
+    [("attention", "dev_sent_f:high", 1), ("crf", "auto", 0.2), ("pretrained", "auto", 0.001)],
+)
+def test_the_papers_config_serves_each_method_with_its_own_rate(method, selector, rate):
+    settings = Settings.of(**read_config(ROOT / "configs/conll10.conf") | {"method": method})
+    assert (settings.model_selector, settings.learningrate) == (selector, rate)
+
+
+def test_the_rate_that_is_printed_and_recorded_is_the_one_used(cli):
+    flags = ["--method=crf", "--epochs=1", "--adagrad_rate=0.3", "--output_dir=run"]
+    printed = train(cli, CONFIG + "learningrate = 1\n", *flags).out.splitlines()
+    assert {"learningrate: 0.3", "current_learningrate: 0.3"} <= set(printed)
+    assert read_config("run/settings.conf")["learningrate"] == 0.3
+
+
+def test_a_method_without_an_lstm_leaves_onednn_to_the_next(monkeypatch):
+    monkeypatch.delenv("TF_ENABLE_ONEDNN_OPTS")
+    code = "import mltagger, os; mltagger.train(path_train='train.tsv', method='hmm');"
+    code += "print(os.environ.get('TF_ENABLE_ONEDNN_OPTS'))"
+    printed = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
+    assert printed.splitlines()[-1] == "None"
+
+
 def test_an_unknown_flag_gets_the_nearest(cli):
     outcome = train(cli, CONFIG, "--epoch=3")
     assert (outcome.status, outcome.out) == (2, "")

@@ -37,8 +37,6 @@ class LinearTagger(ChainTagger):
     features: Features
 
     def fit(self, data: Dataset, run: Run) -> Results:
-        # `learningrate` suits a network's optimiser, and one config must serve every method.
-        self.settings = self.settings.replace(learningrate=self.settings.adagrad_rate)
         return run_epochs(self._start(data.train), self, data, run)
 
     def emissions(self, sentences: Sequence[Sentence]) -> np.ndarray:

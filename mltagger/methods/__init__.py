@@ -2,6 +2,7 @@
 
 import importlib
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from mltagger.runtime import starting_tensorflow
@@ -18,18 +19,24 @@ class Method:
         supervised: Whether it trains on token labels.
         reads_features: Whether it uses `feature_columns`.
         per_label: Whether it can keep several positive labels apart.
-        onednn: Whether it gains from TensorFlow's oneDNN kernels, which bfloat16 needs.
+        lstm: Whether it is built on the paper's encoder. Those methods export.
         family: Methods of one family can tag with each other's models.
+        stops_on_sentences: Whether a `dev_sent_` result may choose its epoch.
+        rate: The setting that gives its step size.
         defaults: Settings whose default differs for this method.
+        fixed: Settings that have one value for this method, whatever a config says.
     """
 
     class_name: str
     supervised: bool = False
     reads_features: bool = False
     per_label: bool = False
-    onednn: bool = False
+    lstm: bool = False
     family: str | None = None
+    stops_on_sentences: bool = False
+    rate: str = "learningrate"
     defaults: dict[str, Any] = field(default_factory=dict)
+    fixed: dict[str, Any] = field(default_factory=dict)
 
 
 # Token labels can feed a larger network, and for longer, than sentence labels can.
@@ -42,21 +49,28 @@ _TAGGING_NETWORK = {
     "stop_if_no_improvement_for_epochs": 7,
 }
 
+# The head's rate falls to 0 by its own schedule, which must run to its end.
+_OWN_SCHEDULE = {"learningrate_decay": 1.0, "stop_if_no_improvement_for_epochs": 0}
+
+_classifier = partial(Method, lstm=True, family="classifier", stops_on_sentences=True)
+_tagging_network = partial(Method, lstm=True, supervised=True, defaults=_TAGGING_NETWORK)
+_linear = partial(Method, supervised=True, reads_features=True, rate="adagrad_rate")
+
 METHODS = {
-    "attention": Method("AttentionTagger", family="classifier"),
-    "backprop": Method("BackpropTagger", family="classifier"),
+    "attention": _classifier("AttentionTagger"),
+    "backprop": _classifier("BackpropTagger"),
     "relative_frequency": Method("RelativeFrequencyTagger"),
-    "pretrained": Method("PretrainedTagger", per_label=True, onednn=True),
-    "supervised": Method("SupervisedTagger", supervised=True, defaults=_TAGGING_NETWORK),
-    "bilstm_crf": Method("BiLSTMCRFTagger", supervised=True, defaults=_TAGGING_NETWORK),
+    "pretrained": Method("PretrainedTagger", per_label=True, rate="head_rate", fixed=_OWN_SCHEDULE),
+    "supervised": _tagging_network("SupervisedTagger"),
+    "bilstm_crf": _tagging_network("BiLSTMCRFTagger"),
     "most_frequent": Method("MostFrequentTagger", supervised=True),
-    "logistic": Method("LogisticTagger", supervised=True, reads_features=True),
+    "logistic": _linear("LogisticTagger"),
     "hmm": Method("HMMTagger", supervised=True),
-    "crf": Method("CRFTagger", supervised=True, reads_features=True),
+    "crf": _linear("CRFTagger"),
 }
 
 
 def tagger_class(method: str) -> type["Tagger"]:
-    with starting_tensorflow(METHODS[method].onednn):
+    with starting_tensorflow(METHODS[method].lstm):
         module = importlib.import_module(f"{__name__}.{method}")
     return getattr(module, METHODS[method].class_name)

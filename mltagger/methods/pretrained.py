@@ -48,15 +48,8 @@ class PretrainedTagger(Tagger):
         rows = self.features.of(sample).astype(np.float32)
         self.head.start(rows, len(rows) / len(sample), rng)
         learner = HeadLearner(self, data)
-        # A config's rate and patience suit the paper's network, and it must serve every method.
-        self.settings = self.settings.replace(
-            learningrate=self.settings.head_rate,
-            learningrate_decay=1,
-            stop_if_no_improvement_for_epochs=0,
-            epochs=min(self.settings.epochs or learner.epochs, learner.epochs),
-        )
-        if self.settings.model_selector.startswith("dev_sent_"):
-            self.settings = self.settings.replace(model_selector="auto")
+        epochs = min(self.settings.epochs or learner.epochs, learner.epochs)
+        self.settings = self.settings.replace(epochs=epochs)
         return run_epochs(learner, self, data, run)
 
     def set_thresholds(self, sentences: Sequence[Sentence]) -> None:

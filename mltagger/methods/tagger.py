@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
+from mltagger.console import listing
 from mltagger.data.batching import chunks
 from mltagger.data.dataset import Dataset
 from mltagger.data.labels import LabelMap
@@ -23,6 +24,7 @@ from mltagger.data.tokeniser import Tokeniser
 from mltagger.errors import UserError
 from mltagger.evaluation.counts import Results
 from mltagger.evaluation.results import score_results
+from mltagger.methods import METHODS
 from mltagger.settings import Settings
 
 if TYPE_CHECKING:
@@ -113,9 +115,9 @@ class Tagger(ABC):
 
     def export(self, folder: str | os.PathLike) -> Path:
         """Writes the next SavedModel version under `folder`, and returns its path."""
+        covered = [name for name, method in METHODS.items() if method.lstm]
         raise UserError(
-            f"A {self.settings.method} model cannot be exported. "
-            "Export covers attention, backprop, supervised and bilstm_crf."
+            f"A {self.settings.method} model cannot be exported. Export covers {listing(covered)}."
         )
 
     def gold_ids(self, sentences: Iterable[Sentence]) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 import dataclasses
 import difflib
+import re
 from collections.abc import Mapping
 from typing import Any, Self
 
@@ -13,6 +14,8 @@ from mltagger.settings.declare import parse
 from mltagger.settings.network import LossSettings, NetworkSettings, VocabularySettings
 from mltagger.settings.pretrained import PretrainedSettings
 from mltagger.settings.training import MachineSettings, RunSettings, TrainingSettings
+
+_SENTENCE_SELECTOR = re.compile(r"dev_sent_.*:\s*(?i:high|low)")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -38,10 +41,19 @@ class Settings(
             values.setdefault("learningrate", 1.0)  # It would not move at Adam's rate.
         if (corpus := values.get("corpus")) in CORPUS_DEFAULT_LABELS:
             values.setdefault("default_label", CORPUS_DEFAULT_LABELS[corpus])
-        return cls(**METHODS[values.get("method", cls.method)].defaults | values)
+        return cls(**METHODS[values.get("method", cls.method)].defaults | values)._as_used()
 
     def replace(self, **changes: object) -> Self:
-        return dataclasses.replace(self, **parse_values(changes))
+        return dataclasses.replace(self, **parse_values(changes))._as_used()
+
+    def _as_used(self) -> Self:
+        """One config serves every method, so each passes over what suits only the paper's."""
+        method = METHODS[self.method]
+        used = {"learningrate": getattr(self, method.rate), **method.fixed}
+        if not method.stops_on_sentences and _SENTENCE_SELECTOR.fullmatch(self.model_selector):
+            used["model_selector"] = "auto"
+        unchanged = all(getattr(self, key) == value for key, value in used.items())
+        return self if unchanged else dataclasses.replace(self, **used)
 
     def as_dict(self, group: type | None = None) -> dict[str, Any]:
         return {

@@ -32,8 +32,6 @@ class Selector:
                 "model_selector must be auto, or a dev_ result key and :high or :low, as in "
                 f"dev_sent_f:high, but is {settings.model_selector!r}. Only dev results may choose."
             )
-        if supervised and key.startswith("dev_sent_"):
-            return cls(None, 1, supervised)  # So that the paper's configs serve every method.
         return cls(key, 1 if direction.lower() == "high" else -1, supervised)
 
     @property
