@@ -6,9 +6,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 import tiny
+from hypothesis import given
+from hypothesis import strategies as st
 
 import mltagger
 from mltagger.data import vectors
+from mltagger.data.vector_files import read_vectors
 from mltagger.settings import Settings
 
 ROWS = {"The": [1, 2], "the": [9, 9], "no\u00a0break": [3, 4], "il-7": [5, 6], "elsewhere": [7, 8]}
@@ -28,6 +31,8 @@ def load(name, content=None):
     {
         "glove.txt": TEXT,
         "windows.txt": b"\xef\xbb\xbf" + TEXT.replace(b"\n", b"\r\n") + b"\r\n",
+        "tabs.txt": TEXT.replace(b" ", b"\t"),
+        "gaps.txt": b"\n" + TEXT.replace(b"\n", b"\n\n").replace(b" ", b"  "),
         "word2vec.vec": b"5 2\n" + TEXT.replace(b"\n", b" \n"),
         "word2vec.bin": BINARY,
         "glove.txt.gz": gzip.compress(TEXT, mtime=0),
@@ -36,6 +41,8 @@ def load(name, content=None):
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_each_format_gives_the_first_row_of_each_normalised_word(name, content):
+    if ".bin" in name:
+        pytest.importorskip("gensim", reason="gensim does not build on this Python")
     expected = {"the": [1, 2], "no\u00a0break": [3, 4], "il-0": [5, 6], "elsewhere": [7, 8]}
     assert load(name, content) == expected
 
@@ -46,7 +53,12 @@ def test_each_format_gives_the_first_row_of_each_normalised_word(name, content):
         (b"a 1 2 3\n", "size 3, but word_embedding_size is 2"),
         (b"a 1 2\nb 1\nc 1 2\n", r"line 2 \('b'\)"),
         (b"a 1 2\nb 1 x\n", r"line 2 \('b'\)"),
-        (b"a 1 2\n\nb 1 2\n", "line 2 is blank"),
+        (b"a 1 2\n\nb 1 2 3\n", r"line 3 \('b'\)"),
+        (b"2 2\na 1\nb 1\n", r"line 2 \('a'\)"),
+        (b"a 1 2\nb\nc 1 2\n", r"line 2 \('b'\)"),
+        (b"a 1 2\nb 1 2e\nc 1 2\n", r"line 2 \('b'\)"),
+        (BINARY, "end its name in .bin"),
+        (b"", "neither a header nor a word"),
         (b"a 1 2\nb 1e99 2\n", "'b' holds NaN or infinity"),
     ],
 )
@@ -54,6 +66,18 @@ def test_each_format_gives_the_first_row_of_each_normalised_word(name, content):
 def test_a_bad_file_is_named_with_its_fault(content, message):
     with pytest.raises(mltagger.UserError, match=f"bad.txt.*{message}"):
         load("bad.txt", content)
+
+
+WORDS = st.text(st.characters(codec="utf-8", exclude_characters=" \t\n\r\v\f\ufeff"), min_size=1)
+NUMBERS = st.floats(allow_nan=False, allow_infinity=False, width=32)
+
+
+@given(st.lists(st.tuples(WORDS, NUMBERS, NUMBERS), min_size=1), st.booleans())
+def test_any_words_and_numbers_come_back_from_a_text_file(rows, header):
+    lines = [f"{len(rows)} 2"] * header + [" ".join(map(str, row)) for row in rows]
+    Path("v.txt").write_bytes("\n".join(lines).encode())
+    words, matrix = read_vectors(Path("v.txt"), 2)
+    assert [(word, *numbers) for word, numbers in zip(words, matrix.tolist(), strict=True)] == rows
 
 
 def test_a_file_is_parsed_once_and_again_when_it_changes(capsys):
@@ -65,8 +89,8 @@ def test_a_file_is_parsed_once_and_again_when_it_changes(capsys):
 def test_extra_vectors_are_frozen_uncounted_and_saved(capsys):
     Path("v.txt").write_bytes(TEXT + b"later 1 1\n")
     sizes = tiny.NETWORK | {"word_embedding_size": 2}
-    given = {"preload_vectors": "v.txt", "extra_vectors": 2, "epochs": 1, "save": "model"}
-    trained = mltagger.train(tiny.sentences(12), **sizes, **given)
+    chosen = {"preload_vectors": "v.txt", "extra_vectors": 2, "epochs": 1, "save": "model"}
+    trained = mltagger.train(tiny.sentences(12), **sizes, **chosen)
     assert f"n_words: {len(trained.vocabulary.words)}\n" in capsys.readouterr().out
     Path("v.txt").unlink()
     tagger = mltagger.load("model")
@@ -78,9 +102,11 @@ def test_extra_vectors_are_frozen_uncounted_and_saved(capsys):
     assert tagger.tag("elsewhere")[0].score != known
 
 
-def test_without_gensim_it_says_so_before_any_download(cli, monkeypatch):
+def test_only_binary_vectors_need_gensim_and_say_so_before_a_run_starts(cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "gensim", None)
-    monkeypatch.setattr("mltagger.data.vectors.download", None)
-    outcome = cli("train", "--corpus=sample", "--preload_vectors=glove-wiki-gigaword-300")
+    assert load("v.txt", b"a 1 2\n") == {"a": [1, 2]}
+    Path("v.bin").write_bytes(BINARY)
+    outcome = cli("train", "--corpus=sample", "--preload_vectors=v.bin")
     assert outcome.status == 1
-    assert "need gensim" in outcome.err
+    assert "binary vectors need gensim" in outcome.err
+    assert not Path("runs").exists()

@@ -1,9 +1,7 @@
-"""Pretrained word vectors: parsed once by gensim, then read from a cache."""
+"""Pretrained word vectors: parsed once, then read from a cache."""
 
 import hashlib
-import importlib.util
-import logging
-from collections.abc import Container, Iterable
+from collections.abc import Container
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -11,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from mltagger.console import progress, say
+from mltagger.data.vector_files import check_readable, check_size, read_vectors
 from mltagger.data.vocabulary import UNKNOWN_WORD, word_key
 from mltagger.download import download
 from mltagger.errors import UserError
@@ -46,37 +45,26 @@ def check_vectors_exist(settings: Settings) -> None:
             f"preload_vectors: there is no file {name}. Name a file or {', '.join(NAMED)}, "
             "or train without vectors with --preload_vectors=''."
         )
-    if name and not importlib.util.find_spec("gensim"):
-        raise UserError(
-            "Word vectors need gensim, whose release 4.4 does not build on Python 3.14. Use Python "
-            "3.13, install a later gensim, or train without vectors with --preload_vectors=''."
-        )
+    if name:
+        check_readable(Path(name))
 
 
 def load_vectors(name: str, settings: Settings) -> Vectors:
     path = Path(name).expanduser()
     if name in NAMED and not path.is_file():
         checksum, size = NAMED[name]
-        _check_size(name, size, settings)
+        check_size(name, size, settings.word_embedding_size)
         cure = (
             f"Get that file or GloVe's glove.6B.{size}d.txt, and name it with --preload_vectors; "
             "or train without vectors with --preload_vectors=''."
         )
         path = download(f"{BASE_URL}/{name}/{name}.gz", checksum, cure)
     words, matrix = _cached(path, settings)
-    _check_size(name, matrix.shape[1], settings)
+    check_size(name, matrix.shape[1], settings.word_embedding_size)
     rows: dict[str, int] = {}
     for row, word in enumerate(words):
         rows.setdefault(word_key(word, settings), row)
     return Vectors(rows, matrix)
-
-
-def _check_size(name: object, size: int, settings: Settings) -> None:
-    if size != settings.word_embedding_size:
-        raise UserError(
-            f"{name} holds vectors of size {size}, but word_embedding_size is "
-            f"{settings.word_embedding_size}. Add --word_embedding_size={size}."
-        )
 
 
 def _cached(path: Path, settings: Settings) -> tuple[list[str], np.ndarray]:
@@ -91,53 +79,8 @@ def _cached(path: Path, settings: Settings) -> tuple[list[str], np.ndarray]:
         pass
     say(f"Parsing {path}; later runs will read it from {folder}.")
     with progress(path.name, total=None):
-        words, matrix = _parse(path, settings)
+        words, matrix = read_vectors(path, settings.word_embedding_size)
     with atomic(folder) as new:
         write_json(new / "words.json", {"stamp": stamp, "words": words}, indent=None)
         np.save(new / "matrix.npy", matrix)
     return words, matrix
-
-
-def _parse(path: Path, settings: Settings) -> tuple[list[str], np.ndarray]:
-    from gensim import utils
-    from gensim.models import KeyedVectors
-
-    logging.getLogger("gensim").setLevel(logging.ERROR)
-    binary = ".bin" in path.suffixes
-    try:
-        with utils.open(str(path), "rb") as file:
-            first = file.readline().removeprefix(b"\xef\xbb\xbf").split()
-            has_header = len(first) == 2 and all(map(bytes.isdigit, first))
-            size = int(first[1]) if has_header else len(first) - 1
-            _check_size(path, size, settings)
-            rows = None if binary else _count_rows(file, size, path) + (not has_header)
-        vectors = KeyedVectors.load_word2vec_format(
-            str(path), binary=binary, no_header=not has_header, limit=rows, unicode_errors="replace"
-        )
-    except UserError:
-        raise
-    except (OSError, EOFError, ValueError) as error:
-        raise UserError(f"{path} is not a whole GloVe or word2vec file: {error}") from None
-    words = [word.removeprefix("\ufeff") or word for word in vectors.index_to_key[: len(vectors)]]
-    for row in np.flatnonzero(~np.isfinite(vectors.vectors).all(axis=1))[:1]:
-        raise UserError(f"{path}: the vector of {words[row]!r} holds NaN or infinity. Remove it.")
-    return words, vectors.vectors
-
-
-def _count_rows(rest: Iterable[bytes], size: int, path: Path) -> int:
-    """Checks the lines after the first, since gensim names no line and pads out a short one."""
-    rows = 0
-    for number, line in enumerate(rest, 2):
-        if line.isspace():
-            continue
-        word, _, numbers = line.rstrip().partition(b" ")
-        if number > rows + 2:
-            raise UserError(f"{path}, line {number - 1} is blank. Remove it.")
-        if numbers.count(b" ") != size - 1 or numbers.translate(None, b"0123456789+-.eE "):
-            raise UserError(
-                f"{path}, line {number} ({word.decode(errors='replace')!r:.40}) is not a word and "
-                f"{size} numbers, parted by spaces. Mend it; or, if the file is binary, "
-                "end its name in .bin."
-            )
-        rows += 1
-    return rows
