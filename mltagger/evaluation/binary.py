@@ -35,7 +35,7 @@ def mean_average_precision(gold: np.ndarray, scores: np.ndarray, lengths: np.nda
     hits = np.cumsum(hit)
     precision = (hits - (hits - hit)[start]) / (position - start + 1)
     totals, counts = np.bincount(sentence, precision * hit), np.bincount(sentence, hit)
-    return ratio((totals[counts > 0] / counts[counts > 0]).sum(), (counts > 0).sum())
+    return ratio((totals[counts > 0] / counts[counts > 0]).sum(), int((counts > 0).sum()))
 
 
 def _f_scores(gold: np.ndarray, predicted: np.ndarray) -> Results:
