@@ -1,7 +1,6 @@
 """One layer of a BERT-like encoder, as four plain matrix products."""
 
 import keras_hub
-import numpy as np
 import tensorflow as tf
 
 _MASKED = -1e9
@@ -15,7 +14,7 @@ class Block:
     """
 
     def __init__(self, layer: keras_hub.layers.TransformerEncoder, dtype: str) -> None:
-        self._weights = {"/".join(w.path.split("/")[-2:]): w.numpy() for w in layer.weights}
+        self._weights = {"/".join(w.path.split("/")[-2:]): w.value for w in layer.weights}
         self._heads, self._epsilon = layer.num_heads, layer.layer_norm_epsilon
         self._activation, self._dtype = layer.activation, dtype
         self._project = self._dense("query", "key", "value")
@@ -41,11 +40,13 @@ class Block:
 
     def _dense(self, *names: str) -> tuple[tf.Tensor, tf.Tensor]:
         """The named layers side by side, as one matrix and one bias."""
-        biases = [self._weights.pop(f"{name}/bias").ravel() for name in names]
-        kernels = [
-            self._weights.pop(f"{name}/kernel").reshape(-1, len(biases[0])) for name in names
-        ]
-        return tf.cast(np.hstack(kernels), self._dtype), tf.cast(np.hstack(biases), self._dtype)
+
+        def take(key: str, shape: list[int]) -> tf.Tensor:
+            return tf.reshape(tf.cast(self._weights.pop(key), self._dtype), shape)
+
+        biases = [take(f"{name}/bias", [-1]) for name in names]
+        kernels = [take(f"{name}/kernel", [-1, len(biases[0])]) for name in names]
+        return tf.concat(kernels, 1), tf.concat(biases, 0)
 
     def _multiply(self, inputs: tf.Tensor, kernel: tf.Tensor, bias: tf.Tensor) -> tf.Tensor:
         return tf.nn.bias_add(tf.cast(inputs, self._dtype) @ kernel, bias)

@@ -1,6 +1,7 @@
 """Words to features, through the first layers of a frozen keras-hub encoder."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import keras
@@ -22,16 +23,11 @@ class Encoder:
     """
 
     def __init__(self, folder: Path, groups: Sequence[Sequence[int]], dtype: str) -> None:
-        self._split = Splitter(folder / "tokenizer.json")
-        backbone = keras_hub.models.Backbone.from_preset(
-            str(folder), num_layers=max(map(max, groups)), dtype="float32"
-        )
-        self._window = backbone.max_sequence_length - 2
-        layers = backbone.transformer_layers
-        self._embed = keras.Model(backbone.input, layers[0].input[0])
-        self._blocks, self._groups = [Block(layer, dtype) for layer in layers], groups
-        grid = tf.TensorSpec([None, None], tf.int32)
-        self._run = tf.function(self._forward, autograph=False).get_concrete_function(grid, grid)
+        # Keras lists each thread's variables that are yet to be drawn, and would draw them later.
+        with ThreadPoolExecutor(1) as thread:
+            loading = thread.submit(_load, folder, groups, dtype)
+            self._split = Splitter(folder / "tokenizer.json")
+            self._run, self._window = loading.result()
 
     def __call__(self, sentences: Sequence[Sequence[str]]) -> Iterator[tuple[int, np.ndarray]]:
         """Yields each sentence's index and its float16 [words, features], shortest first."""
@@ -69,12 +65,26 @@ class Encoder:
         states = self._run(tf.constant(ids), tf.constant(mask)).numpy()
         return [state[1 : len(pieces) + 1] for state, pieces in zip(states, batch, strict=True)]
 
-    def _forward(self, ids: tf.Tensor, mask: tf.Tensor) -> tf.Tensor:
+
+def _load(folder: Path, groups: Sequence[Sequence[int]], dtype: str) -> tuple[Callable, int]:
+    """The function from piece ids and their mask to features, and how many pieces it takes."""
+
+    def forward(ids: tf.Tensor, mask: tf.Tensor) -> tf.Tensor:
         inputs = {"token_ids": ids, "padding_mask": mask, "segment_ids": tf.zeros_like(ids)}
-        embedded = self._embed({name: inputs[name] for name in self._embed.input})
-        width = embedded.shape[-1]
-        states = [tf.reshape(embedded, [-1, width])]
-        for block in self._blocks:
+        embedded = embed({name: inputs[name] for name in embed.input})
+        states = [tf.reshape(embedded, [-1, embedded.shape[-1]])]
+        for block in blocks:
             states.append(block(states[-1], mask))
-        means = [tf.add_n([states[i] for i in group]) / len(group) for group in self._groups]
+        means = [tf.add_n([states[i] for i in group]) / len(group) for group in groups]
         return tf.reshape(tf.concat(means, -1), [*tf.unstack(tf.shape(ids)), -1])
+
+    # The scope holds the stored weights, which spares seconds of drawing random ones first.
+    with keras.StatelessScope(initialize_variables=False):
+        backbone = keras_hub.models.Backbone.from_preset(
+            str(folder), num_layers=max(map(max, groups)), dtype="float32"
+        )
+        embed = keras.Model(backbone.input, backbone.transformer_layers[0].input[0])
+        blocks = [Block(layer, dtype) for layer in backbone.transformer_layers]
+        grid = tf.TensorSpec([None, None], tf.int32)
+        run = tf.function(forward, autograph=False).get_concrete_function(grid, grid)
+    return run, backbone.max_sequence_length - 2
