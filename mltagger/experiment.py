@@ -19,7 +19,7 @@ from mltagger.evaluation.counts import Results, prefixed
 from mltagger.files import write_json
 from mltagger.methods import METHODS, tagger_class
 from mltagger.methods.tagger import Tagger
-from mltagger.report.run_report import write_run_report
+from mltagger.report.run_report import headlines, write_run_report
 from mltagger.settings import Settings, parse_values
 from mltagger.settings.config_file import read_config
 from mltagger.settings.data import ReadSettings
@@ -141,6 +141,8 @@ def _conduct(tagger: Tagger, data: Dataset, run: Run) -> None:
     shown_name, shown = _tag_for_report(tagger, data)
     write_run_report(run.folder / "report.html", tagger, run.history, shown_name, shown)
     write_json(run.folder / RESULTS, tagger.run_results)
+    for line in headlines(results):
+        say(line)
     _warn_if_degenerate(shown_name, shown)
     say(f"Done; see {run.folder / 'report.html'}. To tag with this model:")
     say(f"  mltagger tag {shlex.quote(str(run.folder))} FILE")

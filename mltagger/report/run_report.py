@@ -1,8 +1,8 @@
-"""A run's `report.html`."""
+"""A run's `report.html`, and its headlines."""
 
 import heapq
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from mltagger.data.tagged import Tagged
@@ -29,6 +29,7 @@ _MEASURES = {
     "span_r": "Span recall",
     "span_f": "Span F1",
 }
+_HEADLINES = ("sent_accuracy_binary", "sent_f", "tok_0_f", "tok_accuracy", "span_f")
 _COMMONEST = 30
 _WORST = 10
 
@@ -55,6 +56,17 @@ def write_run_report(
         **viewer([tagger.settings.method], [tagger], [[[result] for result in tagged]]),
     )
     write_text(path, page)
+
+
+def headlines(results: Results) -> Iterator[str]:
+    """How good the saved model is. The last epoch printed is seldom the one kept."""
+    if "best_epoch" in results:
+        yield f"Kept epoch {results['best_epoch']}."
+    table = _score_table(results)
+    titles = [_MEASURES[key] for key in _HEADLINES if _MEASURES[key] in table]
+    for split in dict.fromkeys(s for title in titles for s in table[title] if s != "train"):
+        scores = (f"{t} {table[t][split]:.1%}" for t in titles if split in table[t])
+        yield f"On {split}: {'. '.join(scores)}."
 
 
 def _score_table(results: Results) -> dict[str, dict[str, float]]:

@@ -42,6 +42,18 @@ def test_save_replaces_a_model():
     assert mltagger.load("best").settings.threshold == 0.2
 
 
+def test_training_ends_with_the_scores_of_the_epoch_that_it_kept(capsys):
+    test = [(["may", "bind", "it"], ["C", "C", "O"])]
+    given = {"method": "crf", "epochs": 2, "model_selector": "dev_tok_0_f:high"}
+    mltagger.train(tiny.sentences(40), dev=DATA, test=test, **given)
+    results = json.loads(Path("runs/data/1/results.json").read_text())
+    assert results["test0_tok_0_f"] < results["dev_tok_0_f"] == 1
+    lines = capsys.readouterr().err.splitlines()
+    assert lines[-5] == "Kept epoch 0."
+    assert lines[-4].startswith("On dev: Token F1 100.0%.")
+    assert lines[-3].startswith(f"On test0: Token F1 {results['test0_tok_0_f']:.1%}.")
+
+
 def test_relative_frequency_is_the_geometric_mean_over_known_ngrams():
     tagger = mltagger.train([("a b", 1), ("A c", 0), ("b b", 1)], dev_fraction=0, **QUICK)
     first, second = tagger.tag(["a b", "new b"])
