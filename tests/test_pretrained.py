@@ -17,7 +17,7 @@ from mltagger.pretrained import features
 from mltagger.pretrained.encoder import Encoder
 from mltagger.pretrained.learner import HeadLearner
 from mltagger.pretrained.pieces import Splitter, windows
-from mltagger.pretrained.scores import spread
+from mltagger.pretrained.spreading import spread
 
 TRAIN, DEV = tiny.sentences(120), tiny.sentences(40, seed=1)
 TEXTS = [tokens for tokens, _ in DEV]

@@ -1,15 +1,26 @@
 """The paper's method: words are labelled by the attention of a sentence classifier."""
 
+import functools
 from collections.abc import Sequence
+from pathlib import Path
 
+import numpy as np
+
+from mltagger.calibration import word_threshold
+from mltagger.data.batching import chunks
 from mltagger.data.dataset import Dataset
 from mltagger.data.sentence import Sentence
 from mltagger.data.targets import Targets, sentence_targets
 from mltagger.errors import UserError
 from mltagger.evaluation.counts import Results
 from mltagger.methods.neural import NeuralTagger
+from mltagger.networks.network import WORD_THRESHOLD
+from mltagger.networks.predictor import Predictor
 from mltagger.networks.sentence_classifier import SentenceClassifier
 from mltagger.training.run import Run
+
+# Below the least threshold, a model has learned too little to flag anything.
+_PERCENTILE, _LEAST_THRESHOLD = 35, 0.1
 
 
 class AttentionTagger(NeuralTagger):
@@ -34,3 +45,29 @@ class AttentionTagger(NeuralTagger):
         if not (of_sentences or settings.word_objective_weight):
             raise UserError("Every objective's weight is 0, so there is nothing to learn.")
         return super().fit(data, run)
+
+    def calibrate(self, positives: Sequence[Sentence]) -> None:
+        settings = self.settings
+        self.network.assign({WORD_THRESHOLD: np.array(0.5)})
+        # The paper's network keeps its own scores, as does one that token labels have taught.
+        paper = (settings.sentence_composition, settings.attention_activation) != ("words", "soft")
+        if paper or settings.word_objective_weight:
+            return
+        sample = next(chunks(positives, self.chunk_tokens))
+        highest = [
+            max(result.scores)
+            for part, prediction in self._by_attention(sample, None)
+            for result in self.tagged(part, prediction)
+        ]
+        threshold = word_threshold(np.array(highest), _PERCENTILE, _LEAST_THRESHOLD)
+        self.network.assign({WORD_THRESHOLD: np.array(threshold)})
+
+    def read(self, folder: Path) -> None:
+        super().read(folder)
+        # Format version 1 had no such weight, and showed the scores as they were.
+        self.start_from(self.vocabulary, {WORD_THRESHOLD: np.array(0.5), **(self._stored or {})})
+
+    @functools.cached_property
+    def _by_attention(self) -> Predictor:
+        """Attention scores even where this model tags by `backprop`, since it can do both."""
+        return Predictor(functools.partial(SentenceClassifier.call, self.network), self.vocabulary)

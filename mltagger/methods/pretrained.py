@@ -8,6 +8,7 @@ import numpy as np
 import tensorflow as tf
 from scipy.special import expit
 
+from mltagger.calibration import centred, word_threshold
 from mltagger.data.batching import chunks
 from mltagger.data.dataset import Dataset
 from mltagger.data.per_label import sentence_targets
@@ -20,14 +21,15 @@ from mltagger.methods.tagger import Tagger
 from mltagger.pretrained.features import Features
 from mltagger.pretrained.head import Head, sentence_losses
 from mltagger.pretrained.learner import HeadLearner
-from mltagger.pretrained.scores import centred, spread, thresholds
 from mltagger.pretrained.source import Source
+from mltagger.pretrained.spreading import spread
 from mltagger.training.devices import limit_gpu_memory
 from mltagger.training.loop import run_epochs
 from mltagger.training.run import Run
 
 _ENCODER, _WEIGHTS = "encoder.json", "weights.npz"
 _GROUPS = 3
+_PERCENTILE, _LEAST_THRESHOLD = 18, 1e-4
 _SAMPLE_TOKENS = 20_000  # Enough for each feature's mean and deviation.
 
 
@@ -47,20 +49,22 @@ class PretrainedTagger(Tagger):
         sample = next(chunks(shuffled, _SAMPLE_TOKENS))
         rows = self.features.of(sample).astype(np.float32)
         self.head.start(rows, len(rows) / len(sample), rng)
-        learner = HeadLearner(self, data)
+        learner = HeadLearner(self, data.train)
         epochs = min(self.settings.epochs or learner.epochs, learner.epochs)
         self.settings = self.settings.replace(epochs=epochs)
         return run_epochs(learner, self, data, run)
 
-    def set_thresholds(self, sentences: Sequence[Sentence]) -> None:
-        positives = [sentence for sentence in sentences if sentence.positive]
-        targets = sentence_targets(positives, self.tagset)
-        highest = [np.zeros((0, len(self.tagset.tags) - 1))]
+    def calibrate(self, positives: Sequence[Sentence]) -> None:
+        highest = []
         for chunk in chunks(positives, self.chunk_tokens):
             scores, _, lengths = self._run(chunk)
             highest.append(np.maximum.reduceat(scores, lengths.cumsum() - lengths))
-        found = np.concatenate(highest)
-        self.head.fixed["thresholds"].assign(thresholds(found, targets.reshape(found.shape)))
+        labels = zip(
+            np.concatenate(highest).T, sentence_targets(positives, self.tagset).T, strict=True
+        )
+        self.head.fixed["thresholds"].assign(
+            [word_threshold(top[wanted], _PERCENTILE, _LEAST_THRESHOLD) for top, wanted in labels]
+        )
 
     def predict(self, sentences: Sequence[Sentence]) -> list[Tagged]:
         return self._tagged(sentences, *self._run(sentences)[:2])

@@ -71,6 +71,9 @@ class Tagger(ABC):
     def read(self, folder: Path) -> None:
         """Reads what `write` wrote."""
 
+    def calibrate(self, positives: Sequence[Sentence]) -> None:  # noqa: B027
+        """Called after each epoch, with one or more positive sentences, to set a word threshold."""
+
     def tag(self, records: str | Iterable[Any]) -> TaggedList:
         """Tags texts or lists of tokens. Returns one result for each, in order."""
         records = [records] if isinstance(records, str) else records

@@ -15,6 +15,8 @@ from mltagger.layers.encoder import Encoder, Encoding
 from mltagger.layers.language_model import LanguageModelLoss
 from mltagger.settings import Settings
 
+WORD_THRESHOLD = "word_threshold"
+
 _IDS, _VALUES = tf.TensorSpec([None], tf.int32), tf.TensorSpec([None], tf.float32)
 BATCH_SPEC = Batch(*[_IDS] * len(Batch._fields))
 TARGETS_SPEC = Targets(_VALUES, _VALUES, _IDS, _VALUES)

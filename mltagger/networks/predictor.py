@@ -9,7 +9,7 @@ from mltagger.data.batching import chunks
 from mltagger.data.sentence import Sentence
 from mltagger.data.targets import Targets
 from mltagger.data.vocabulary import Batch, Vocabulary
-from mltagger.networks.network import BATCH_SPEC, TARGETS_SPEC, Network, Prediction
+from mltagger.networks.network import BATCH_SPEC, TARGETS_SPEC, Prediction
 from mltagger.runtime import side_by_side
 
 # More tokens share more of their forms; fewer stay in the processor's cache.
@@ -21,7 +21,7 @@ TargetsOf = Callable[[Sequence[Sentence]], Targets]
 
 
 class Predictor:
-    def __init__(self, network: Network, vocabulary: Vocabulary) -> None:
+    def __init__(self, network: Callable[..., Prediction], vocabulary: Vocabulary) -> None:
         self.network, self.vocabulary = network, vocabulary
         self._used = False
         self._compiled = functools.cache(self._compile)

@@ -1,17 +1,24 @@
 from typing import Any
 
+import keras
 import tensorflow as tf
 
+from mltagger.calibration import centred
 from mltagger.data.targets import Targets
 from mltagger.layers.attention import Attention
 from mltagger.layers.encoder import Encoding
 from mltagger.layers.prediction_head import PredictionHead
 from mltagger.layers.segments import Segments
-from mltagger.networks.network import Network, Prediction
+from mltagger.networks.network import WORD_THRESHOLD, Network, Prediction
 
 
 class SentenceClassifier(Network):
-    """The paper's network. It learns to classify sentences, and its attention labels the words."""
+    """The paper's network. It learns to classify sentences, and its attention labels the words.
+
+    Attributes:
+        word_threshold: Under the `words` composition, the score that is shown as 0.5. It is set
+            after each epoch, and no loss depends on it.
+    """
 
     def add_layers(self, initializer: Any) -> None:
         settings = self.settings
@@ -20,6 +27,11 @@ class SentenceClassifier(Network):
             size, activation = settings.attention_evidence_size, settings.attention_activation
             self.attention = Attention(size, activation, initializer, name="attention")
         self.head = PredictionHead(settings.hidden_layer_size, 1, initializer, name="head")
+
+    def build(self) -> None:
+        if self.settings.sentence_composition == "words":
+            half = keras.initializers.Constant(0.5)
+            self.word_threshold = self.add_weight((), half, trainable=False, name=WORD_THRESHOLD)
 
     def label(self, encoding: Encoding, lengths: tf.Tensor, targets: Targets | None) -> Prediction:
         return self.classify(encoding, lengths, targets)[0]
@@ -45,6 +57,7 @@ class SentenceClassifier(Network):
             scores *= tf.sigmoid(self.head(encoding.words)[:, 0])
             if settings.word_objective_weight or not settings.sentence_objective_weight:
                 trained = scores  # L1 alone cannot be left to teach the head.
+            scores = centred(scores, self.word_threshold.value)
         loss = targets and self._loss(trained, sentence_scores, Segments(lengths), targets)
         return Prediction(scores, sentence_scores=sentence_scores, loss=loss), logits
 

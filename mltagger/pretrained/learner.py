@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -9,8 +10,8 @@ import tensorflow as tf
 
 from mltagger.console import progress
 from mltagger.data.batching import training_batches
-from mltagger.data.dataset import Dataset
 from mltagger.data.per_label import sentence_targets
+from mltagger.data.sentence import Sentence
 from mltagger.evaluation.counts import Results
 from mltagger.pretrained.head import sentence_losses
 from mltagger.training.optimiser import Optimiser
@@ -26,10 +27,10 @@ _KEEP = 0.8
 
 
 class HeadLearner(VariableLearner):
-    def __init__(self, tagger: "PretrainedTagger", data: Dataset) -> None:
-        self._tagger, self._data, settings = tagger, data, tagger.settings
-        self._lengths = np.array([len(sentence.tokens) for sentence in data.train], np.int32)
-        self._targets = sentence_targets(data.train, tagger.tagset)
+    def __init__(self, tagger: "PretrainedTagger", train: Sequence[Sentence]) -> None:
+        self._tagger, self._train, settings = tagger, train, tagger.settings
+        self._lengths = np.array([len(sentence.tokens) for sentence in train], np.int32)
+        self._targets = sentence_targets(train, tagger.tagset)
         self.variables = tagger.head.named_variables
         self._learned = {name: weight.value for name, weight in tagger.head.learned.items()}
         self.optimiser = Optimiser(self._learned, "adam", clip=0)
@@ -43,7 +44,7 @@ class HeadLearner(VariableLearner):
         self._compiled_step = tf.function(self._step, signature, autograph=False)
 
     def train_epoch(self, epoch: int, learningrate: float) -> Results:
-        start, tagger, sentences = time.perf_counter(), self._tagger, self._data.train
+        start, tagger, sentences = time.perf_counter(), self._tagger, self._train
         rng = np.random.default_rng([tagger.settings.random_seed, epoch])
         batches, cost = self._batches(rng), 0.0
         with progress(f"Epoch {epoch}", len(batches)) as advance:
@@ -61,7 +62,6 @@ class HeadLearner(VariableLearner):
                 )
                 cost += float(loss)
                 advance(1)
-        tagger.set_thresholds(self._data.dev or sentences)
         seconds = time.perf_counter() - start
         return {"cost_sum": cost, "cost_avg": cost / len(sentences), "time": seconds}
 

@@ -16,7 +16,7 @@ from mltagger.settings import Settings, parse_values
 from mltagger.storage.original import is_original_model, load_original
 from mltagger.training.run import MODEL, is_finished
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _MANIFEST = "model.json"
 _KNOWN_WORDS = "known_words.json"
 # Where the files lay on the training machine is no business of whoever gets the model.

@@ -77,13 +77,17 @@ def run_epochs(learner: Learner, tagger: Tagger, data: Dataset, run: Run) -> Res
     elif data.dev and selector.key:
         selector.check(prefixed("dev", tagger.score(data.dev)))
     run.history = progress.history
+    positives = [s for s in data.dev if s.positive] or [s for s in data.train if s.positive]
     for epoch in range(len(progress.history), settings.epochs or learner.epochs):
         if progress.stopped:
             break
         print_results({"EPOCH": epoch, "current_learningrate": progress.learningrate})
         results = prefixed("train", learner.train_epoch(epoch, progress.learningrate))
         print_results(results)
-        if data.dev and math.isfinite(results["train_cost_sum"]):
+        finite = math.isfinite(results["train_cost_sum"])
+        if positives and finite:
+            tagger.calibrate(positives)
+        if data.dev and finite:
             dev_results = prefixed("dev", tagger.score(data.dev))
             print_results(dev_results)
             results |= dev_results

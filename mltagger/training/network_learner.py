@@ -17,7 +17,7 @@ from mltagger.data.sentence import Sentence
 from mltagger.data.targets import Targets
 from mltagger.data.vocabulary import Batch
 from mltagger.evaluation.counts import Results
-from mltagger.networks.network import BATCH_SPEC, TARGETS_SPEC, Prediction
+from mltagger.networks.network import BATCH_SPEC, TARGETS_SPEC, WORD_THRESHOLD, Prediction
 from mltagger.training.cluster import workers
 from mltagger.training.optimiser import Optimiser
 from mltagger.training.variable_learner import VariableLearner
@@ -41,10 +41,12 @@ class NetworkLearner(VariableLearner):
         self.network, self.strategy = tagger.network, strategy
         words = (*tagger.vocabulary.words, *tagger.vocabulary.extra_words)
         self.is_singleton = np.array([word_counts[word] == 1 for word in words])
-        self.variables = {n: w.value for n, w in self.network.named_weights.items() if w.trainable}
+        weights = self.network.named_weights.items()
+        self._learned = {name: w.value for name, w in weights if w.trainable}
+        self.variables = self._learned | {n: w.value for n, w in weights if n == WORD_THRESHOLD}
         with strategy.scope():
             self.optimiser = Optimiser(
-                self.variables, self.settings.opt_strategy, self.settings.clip
+                self._learned, self.settings.opt_strategy, self.settings.clip
             )
         self.local_replicas = strategy.num_replicas_in_sync // workers()[1]
         shares = [(BATCH_SPEC, TARGETS_SPEC)] * self.local_replicas
@@ -117,7 +119,7 @@ class NetworkLearner(VariableLearner):
             prediction = self.network(
                 share[0], targets=share[1], seed=tf.stack([self.settings.random_seed, draw])
             )
-        self.optimiser.apply(tape.gradient(prediction.loss, self.variables), rate, step)
+        self.optimiser.apply(tape.gradient(prediction.loss, self._learned), rate, step)
         if replicas.num_replicas_in_sync == 1:
             return prediction
         rows: list[Any] = [x if x is None else replicas.all_gather(x, 0) for x in prediction[:-1]]

@@ -9,6 +9,7 @@ import pytest
 
 from mltagger import UserError
 from mltagger.data.dataset import Dataset
+from mltagger.data.sentence import Sentence
 from mltagger.settings import Settings
 from mltagger.training.loop import Learner, run_epochs
 from mltagger.training.run import Run
@@ -45,7 +46,8 @@ def run(scores, dev=True, costs=None, **given):
             "cost_sum": (costs or {}).get(learner.epoch, 1),
         },
     )
-    results = run_epochs(learner, tagger, Dataset(["train"], ["dev"] * dev, []), Run(Path()))
+    sentences = [Sentence(["word"])]
+    results = run_epochs(learner, tagger, Dataset(sentences, sentences * dev, []), Run(Path()))
     assert results["best_epoch"] == learner.epoch
     return learner
 

@@ -14,6 +14,7 @@ import tiny
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import mltagger
+from mltagger.calibration import centred
 from mltagger.training.optimiser import Optimiser
 
 TRAIN, DEV = tiny.sentences(40), tiny.sentences(10, seed=1)
@@ -81,7 +82,27 @@ def test_evidence_against_the_label_is_not_flagged():
     tagger = mltagger.train(plain, **SETTINGS | {"attention_objective_weight": 0})
     (result,) = tagger.tag([["The", "cell", "may", "binds"]])
     assert result.score < 0.1
-    assert result.scores[2] < 0.1
+    assert result.scores[2] < centred(0.1, tagger.network.arrays()["word_threshold"]) <= 0.5 + 1e-6
+
+
+def unsure(count, seed):
+    """Only two in five of the sentences with a cue are positive, so even a cue scores under 0.5."""
+    pairs = enumerate(tiny.sentences(count, seed))
+    return [(tokens[:-1] or ["."], "C" in labels and i % 5 < 2) for i, (tokens, labels) in pairs]
+
+
+def test_a_model_that_is_unsure_of_texts_still_flags_their_cues():
+    dev = unsure(200, seed=1)
+    given = SETTINGS | {"epochs": 6, "learningrate": 0.01, "max_batch_size": 32}
+    tagger = mltagger.train(unsure(800, seed=0), dev=dev, **given)
+    results = tagger.tag([tokens for tokens, positive in dev if positive])
+    flagged = [[r.tokens[i] for i, score in enumerate(r.scores) if score >= 0.5] for r in results]
+    assert sum(map(bool, flagged)) / len(flagged) == pytest.approx(0.65, abs=0.03)
+    assert {word for words in flagged for word in words} <= {"may", "Perhaps"}
+    assert 0.1 < tagger.network.arrays()["word_threshold"] < 0.45
+
+    as_backprop = mltagger.train(unsure(800, seed=0), dev=dev, method="backprop", **given)
+    np.testing.assert_equal(as_backprop.network.arrays(), tagger.network.arrays())
 
 
 def test_the_word_objective_alone_learns_token_labels():

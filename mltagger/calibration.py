@@ -1,0 +1,20 @@
+"""Where to flag words, judged from sentence labels alone.
+
+A model that is unsure of whole texts gives low scores even to their most telling words. Its
+threshold is lowered to suit, and its scores are shifted so that 0.5 is still the boundary.
+"""
+
+from typing import Any
+
+import numpy as np
+
+
+def word_threshold(highest: np.ndarray, percentile: float, least: float) -> float:
+    """`highest` holds the top word score of each positive sentence. Most will then flag a word."""
+    return float(np.clip(np.percentile(highest, percentile), least, 0.5)) if len(highest) else 0.5
+
+
+def centred(scores: Any, threshold: Any) -> Any:
+    """Shifts the log-odds, so that a score at the threshold becomes 0.5. Takes tensors too."""
+    for_it = scores * (1 - threshold)
+    return for_it / (for_it + (1 - scores) * threshold)
