@@ -11,7 +11,6 @@ from mltagger.methods import METHODS
 
 # These get every input. The other methods get the test set.
 _MAIN = ("attention", "backprop", "pretrained", "crf")
-_EXPORTED = ("attention", "backprop", "supervised", "bilstm_crf")
 # A pretrained encoder is so much slower that it gets this share of each input.
 _PRETRAINED_SHARE = 40
 _HEADER = ["Method", "Input", "Tokens", "Command, s", "MiB", "Python, tokens/s", "One record, ms"]
@@ -36,7 +35,7 @@ def _rows(given: Namespace) -> Iterator[list[object]]:
                 "command": [*MLTAGGER, "tag", model, file, f"--method={method}"],
                 "python": probe("python_api", model, file, method),
             }
-            if method in _EXPORTED:
+            if METHODS[method].lstm:
                 commands["served"] = probe("saved_model", _export(model, method), file)
             command, python, *served = in_turn(commands, given.repeats).values()
             row = [method, name, f"{python['tokens']:,.0f}", command["seconds"], command["peak_mb"]]

@@ -1,9 +1,10 @@
 """Threads and start-up noise. The command line tunes the process; an import never does."""
 
+import gc
 import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import TypeVar
 
 Part = TypeVar("Part")
@@ -17,9 +18,13 @@ def tune_process() -> None:
     """Call before TensorFlow is imported. What the user has set in the environment stays."""
     global _tuned
     _tuned = True
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
-    # An LSTM's products are small, so its two directions gain more from running side by side.
+    share_cores()
+
+
+def share_cores() -> None:
+    """An LSTM's products are small, so its two directions gain more from running side by side."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     os.environ.setdefault("TF_NUM_INTRAOP_THREADS", str(max(1, (cores or 1) // 2)))
 
 
@@ -37,12 +42,31 @@ def side_by_side(run: Callable[[Part], Result], parts: Sequence[Part]) -> Iterat
 @contextmanager
 def starting_tensorflow(for_lstm: bool) -> Iterator[None]:
     """Wraps what may import TensorFlow, and hides what it prints before it reads its log level."""
-    if for_lstm and "tensorflow" not in sys.modules:
+    first = "tensorflow" not in sys.modules
+    if first and for_lstm:
         # oneDNN keeps a kernel for each shape, and the steps of an LSTM have hundreds of shapes.
         os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
-    if not _tuned or os.environ.get("TF_CPP_MIN_LOG_LEVEL") != "3":
+    with ExitStack() as stack:
+        if first and _tuned:
+            stack.enter_context(_uncollected())
+            if os.environ.get("TF_CPP_MIN_LOG_LEVEL") == "3":
+                stack.enter_context(_silenced())
         yield
-        return
+
+
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """What imports make lives as long as the process, so the collector need never walk it."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+@contextmanager
+def _silenced() -> Iterator[None]:
     sys.stderr.flush()
     kept, nowhere = os.dup(_STANDARD_ERROR), os.open(os.devnull, os.O_WRONLY)
     os.dup2(nowhere, _STANDARD_ERROR)

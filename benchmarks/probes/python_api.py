@@ -9,7 +9,7 @@ import mltagger
 from mltagger.data.batching import chunks
 from mltagger.data.reading import Reading
 from mltagger.data.source import open_source
-from mltagger.runtime import tune_process
+from mltagger.runtime import share_cores
 
 _FIRST_CALL_TOKENS, _SINGLES_SECONDS = 50_000, 2
 
@@ -21,7 +21,7 @@ def seconds(tagger: mltagger.Tagger, records: list) -> float:
 
 
 def main(model: str, path: str, method: str | None = None) -> None:
-    tune_process()
+    share_cores()
     tagger = mltagger.load(model, **{"method": method} if method else {})
     sentences = list(open_source(path, Reading.for_model(tagger)).sentences)
     records = [s if s.features else s.text or s.tokens for s in sentences]
