@@ -35,7 +35,8 @@ class RelativeFrequencyTagger(Tagger):
             features = dict.fromkeys(ngram for n in _ORDERS for ngram in _ngrams(words, n)).keys()
             seen.update(features)
             positive.update(features if sentence.positive else ())
-        self.shares = {ngram: positive[ngram] / times for ngram, times in seen.items()}  # Eq. 16
+        # Equation 16
+        self.shares = {ngram: positive[ngram] / times for ngram, times in seen.items()}
         return {}
 
     def predict(self, sentences: Sequence[Sentence]) -> list[Tagged]:

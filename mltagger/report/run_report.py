@@ -16,6 +16,7 @@ from mltagger.report.page import template, viewer
 
 _MEASURES = {
     "sent_accuracy_binary": "Sentence accuracy",
+    "sent_accuracy": "Sentence accuracy",  # With `per_label`, in place of the binary one.
     "sent_p": "Sentence precision",
     "sent_r": "Sentence recall",
     "sent_f": "Sentence F1",
