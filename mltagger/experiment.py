@@ -123,7 +123,7 @@ def _conduct(tagger: Tagger, data: Dataset, run: Run) -> None:
     settings = tagger.settings
     results: Results = {}
     if data.train:
-        if METHODS[settings.method].supervised:
+        if tagger.supervised:
             tagger.known_words = frozenset(count_tokens(data.train)) | (tagger.known_words or set())
         results = tagger.fit(data, run)
         tagger.zero_shot &= not _uses_token_labels(settings, data)

@@ -8,8 +8,9 @@ from typing import Self
 import numpy as np
 
 from mltagger.classic.lexicon import Lexicon
-from mltagger.classic.spelling import VIEWS, distinct, distinct_forms, plain
+from mltagger.classic.spelling import VIEWS, plain
 from mltagger.classic.templates import REACH, Template
+from mltagger.data.forms import distinct, distinct_forms
 from mltagger.data.sentence import Sentence
 from mltagger.files import read_json, write_json
 

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from typing import Self
 
 from mltagger.classic.spelling import plain
+from mltagger.data.forms import compose
 from mltagger.data.lines import Lines
 from mltagger.data.reading import Reading
-from mltagger.data.vocabulary import compose
 from mltagger.errors import UserError
 
 _MOST_WORDS = 50

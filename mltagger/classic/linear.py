@@ -17,10 +17,10 @@ from mltagger.classic.templates import templates_for
 from mltagger.console import say
 from mltagger.data.batching import chunks
 from mltagger.data.dataset import Dataset
+from mltagger.data.forms import compose
 from mltagger.data.loading import split_paths
 from mltagger.data.reading import Reading
 from mltagger.data.sentence import Sentence
-from mltagger.data.vocabulary import compose
 from mltagger.errors import UserError
 from mltagger.evaluation.counts import Results
 from mltagger.training.loop import run_epochs

@@ -2,27 +2,10 @@
 
 import functools
 import re
-from collections.abc import Callable, Iterable, Sequence
-from itertools import chain, count, groupby
-
-import numpy as np
-
-from mltagger.data.sentence import Sentence
-from mltagger.data.vocabulary import compose
+from collections.abc import Callable
+from itertools import groupby
 
 _DIGIT = re.compile(r"\d")
-
-
-def distinct(values: Iterable[str]) -> tuple[list[str], np.ndarray]:
-    """The different values, and the index among them of each value given."""
-    values = list(values)
-    ids = dict(zip(dict.fromkeys(values), count()))
-    return list(ids), np.fromiter(map(ids.__getitem__, values), np.intp, len(values))
-
-
-def distinct_forms(sentences: Sequence[Sentence]) -> tuple[list[str], np.ndarray]:
-    forms, ids = distinct(chain.from_iterable(sentence.tokens for sentence in sentences))
-    return list(map(compose, forms)), ids
 
 
 def plain(word: str) -> str:

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from mltagger.classic.chain_tagger import ChainTagger
-from mltagger.classic.spelling import distinct, distinct_forms
+from mltagger.data.forms import distinct, distinct_forms
 from mltagger.data.sentence import Sentence
 from mltagger.files import read_json, write_json
 

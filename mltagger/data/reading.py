@@ -63,7 +63,7 @@ def plain_name(name: object) -> str:
     return str(name).strip().casefold()
 
 
-def distinct(names: Iterable[str]) -> list[str]:
+def numbering_repeats(names: Iterable[str]) -> list[str]:
     """Numbers the repeats: `score`, `score (2)`."""
     taken: dict[str, int] = {}
     for name in names:

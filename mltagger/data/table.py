@@ -8,7 +8,7 @@ from itertools import islice
 
 from mltagger.data.labels import USUAL, canonical
 from mltagger.data.lines import Lines
-from mltagger.data.reading import Reading, distinct, plain_name
+from mltagger.data.reading import Reading, numbering_repeats, plain_name
 from mltagger.data.records import LABEL_NAMES, TEXT_NAMES, RecordReader
 from mltagger.data.rows import Row, quote_error, table_rows
 from mltagger.data.sentence import Sentence
@@ -56,7 +56,9 @@ def read_table(lines: Lines, reading: Reading) -> tuple[str, Iterator[Sentence]]
         )
     headed = bool(layout.named) or not _is_record(first, [row for _, row in layout.sample[1:]])
     names = (
-        distinct(map(str.strip, first)) if headed else [str(n) for n in range(1, len(first) + 1)]
+        numbering_repeats(map(str.strip, first))
+        if headed
+        else [str(n) for n in range(1, len(first) + 1)]
     )
     spaced = headed and len(first) > 1 and all(name.startswith(" ") for name in first[1:])
 

@@ -1,7 +1,6 @@
 """Words and characters to ids."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Container, Iterable, Sequence
 from itertools import chain, count, repeat
@@ -9,6 +8,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from mltagger.data.forms import compose, distinct_forms
 from mltagger.data.sentence import Sentence
 from mltagger.settings import Settings
 
@@ -32,10 +32,6 @@ class Batch(NamedTuple):
     words: np.ndarray
     char_lengths: np.ndarray
     chars: np.ndarray
-
-
-def compose(token: str) -> str:
-    return unicodedata.normalize("NFC", token)
 
 
 def fold(text: str, settings: Settings) -> str:
@@ -96,15 +92,13 @@ class Vocabulary:
         return cls([UNKNOWN_WORD, *words], chars_by_id, list(extra_words), settings)
 
     def encode(self, sentences: Sequence[Sentence]) -> Batch:
-        tokens = list(chain.from_iterable(sentence.tokens for sentence in sentences))
-        form_ids = dict(zip(dict.fromkeys(tokens), count()))
-        spellings = list(map(compose, form_ids))
+        spellings, forms = distinct_forms(sentences)
         words = [self.word_ids.get(fold(spelling, self.settings), 0) for spelling in spellings]
         if self.settings.allowed_word_length > 0:
             spellings = [spelling[: self.settings.allowed_word_length] for spelling in spellings]
         return Batch(
             lengths=np.array([len(sentence.tokens) for sentence in sentences], np.int32),
-            forms=np.fromiter(map(form_ids.__getitem__, tokens), np.int32),
+            forms=forms.astype(np.int32),
             words=np.array(words, np.int32),
             char_lengths=np.fromiter(map(len, spellings), np.int32),
             chars=np.fromiter(map(self._char_ids.get, "".join(spellings), repeat(0)), np.int32),

@@ -6,9 +6,10 @@ import numpy as np
 
 from mltagger.chain.constraints import transition_penalties
 from mltagger.chain.core import gold_transitions
-from mltagger.classic.spelling import distinct, plain, shape
+from mltagger.classic.spelling import plain, shape
 from mltagger.classic.table_tagger import TableTagger, smoothed
 from mltagger.data.dataset import Dataset
+from mltagger.data.forms import distinct
 from mltagger.data.memory import sentences_from
 from mltagger.data.reading import Reading
 from mltagger.data.sentence import Sentence

@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from mltagger.data.dataset import Dataset
+from mltagger.data.forms import compose
 from mltagger.data.sentence import Sentence
 from mltagger.data.tagged import Tagged
-from mltagger.data.vocabulary import compose
 from mltagger.evaluation.counts import Results
 from mltagger.files import read_json, write_json
 from mltagger.methods.tagger import Tagger

@@ -55,6 +55,10 @@ class Tagger(ABC):
         self.zero_shot = True
         self.run_results: Results = {}
 
+    @property
+    def supervised(self) -> bool:
+        return METHODS[self.settings.method].supervised
+
     @abstractmethod
     def fit(self, data: Dataset, run: "Run") -> Results:
         """Trains. Returns the best epoch's results, or nothing if the method has no epochs."""

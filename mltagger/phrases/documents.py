@@ -4,8 +4,8 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
+from mltagger.data.forms import compose
 from mltagger.data.sentence import Sentence
-from mltagger.data.vocabulary import compose
 
 if TYPE_CHECKING:
     from mltagger.methods.tagger import Tagger

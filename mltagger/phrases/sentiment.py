@@ -10,8 +10,8 @@ from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from mltagger.console import listing
+from mltagger.data.forms import compose
 from mltagger.data.sentence import Sentence
-from mltagger.data.vocabulary import compose
 from mltagger.errors import UserError
 from mltagger.phrases.documents import tag_documents
 

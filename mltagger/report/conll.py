@@ -20,12 +20,12 @@ def _block(row: Row, taggers: list[Tagger]) -> str:
     if not row[0].tokens:
         return "\n"
     cells = _input_cells(row[0].sentence)
-    if taggers[0].known_words is None:
+    if not taggers[0].supervised:
         columns = [list(map(" ".join, cells))]  # As the original prints them.
     else:
         columns = [list(map("\t".join, cells)), *_gold_column(row[0], taggers[0])]
     for result, tagger in zip(row, taggers, strict=True):
-        if tagger.known_words is not None:
+        if tagger.supervised:
             columns.append(result.labels)
             continue
         columns.append([f"{score:.8g}" for score in result.scores])

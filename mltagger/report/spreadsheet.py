@@ -9,7 +9,7 @@ from itertools import chain
 from typing import Any
 
 from mltagger.console import listing, warn
-from mltagger.data.reading import distinct
+from mltagger.data.reading import numbering_repeats
 from mltagger.data.sentence import Sentence
 from mltagger.data.tagged import Tagged
 from mltagger.report.tagging import Tagging
@@ -29,7 +29,7 @@ def write(tagging: Tagging) -> Iterator[str]:
         found = list(dict.fromkeys(chain.from_iterable(records)))
         if not keys:
             keys = found or ["text"]
-            yield _lines([distinct([*keys, *added])])
+            yield _lines([numbering_repeats([*keys, *added])])
         elif not warned and (late := [key for key in found if key not in keys]):
             warned = True
             warn(

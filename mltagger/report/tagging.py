@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from mltagger.data.batching import chunks
-from mltagger.data.reading import Reading, distinct
+from mltagger.data.reading import Reading, numbering_repeats
 from mltagger.data.source import open_source
 from mltagger.data.tagged import Tagged
 from mltagger.errors import UserError
@@ -23,7 +23,7 @@ class Tagging:
     ) -> None:
         self.taggers = [tagger for _, tagger in models]
         paths = [path for path, _ in models]
-        self.names = distinct(
+        self.names = numbering_repeats(
             f"{path} ({tagger.settings.method})" if paths.count(path) > 1 else path
             for path, tagger in models
         )

@@ -6,7 +6,7 @@ import unicodedata
 
 import tensorflow as tf
 
-from mltagger.data.vocabulary import compose
+from mltagger.data.forms import compose
 from mltagger.serving.tables import CharacterMap, lookup_table
 
 _CODES = sys.maxunicode + 1

@@ -105,7 +105,7 @@ def load(path: str | os.PathLike, **changes: Any) -> Tagger:
         tagger = tagger_class(settings.method)(settings, tagset, label_map)
         tagger.tokeniser = Tokeniser(manifest["tokeniser"])
         tagger.zero_shot = manifest["zero_shot"]
-        if METHODS[settings.method].supervised:
+        if tagger.supervised:
             tagger.known_words = frozenset(read_json(path / _KNOWN_WORDS))
         tagger.read(path)
     return tagger

@@ -29,8 +29,8 @@ class WordList(Tagger):
         ]
         kind, tags = tagset
         label_map = LabelMap(tags[:1], tags[1:]) if kind == "flags" else None
-        super().__init__(Settings.of(**changes), TagSet(*tagset), label_map)
-        self.known_words = None if label_map else frozenset(self.words)
+        method = "attention" if label_map else "crf"
+        super().__init__(Settings.of(**{"method": method} | changes), TagSet(*tagset), label_map)
 
     def predict(self, sentences):
         tags = self.tagset.tags
