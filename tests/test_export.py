@@ -1,3 +1,4 @@
+import itertools
 import json
 import random
 import subprocess
@@ -142,6 +143,14 @@ _PARTS = sorted(set(unicodedata.normalize("NFD", "".join(_COMPOSITES)[:1100] + "
 
 def test_the_graph_composes_every_character(composer):
     texts = [unicodedata.normalize("NFD", c) for c in all_characters()] + _COMPOSITES
+    expected = [unicodedata.normalize("NFC", text) for text in texts]
+    assert [text.decode() for text in composer(texts).numpy()] == expected
+
+
+def test_the_graph_composes_vowel_signs_that_join_each_other(composer):
+    # Gurung Khema, Kirat Rai and Tulu-Tigalari, which Python composes from 3.14 on.
+    signs = "\U0001611e\U0001611f\U00016129\U00016d63\U00016d67\U0001138b\U000113c2\U000113b8"
+    texts = list(map("".join, itertools.product(signs, repeat=4)))
     expected = [unicodedata.normalize("NFC", text) for text in texts]
     assert [text.decode() for text in composer(texts).numpy()] == expected
 

@@ -61,6 +61,8 @@ class Composer(tf.Module):
         candidates = tf.where(fits, here, tf.int64.max)
         first = tf.math.unsorted_segment_min(candidates, base, tf.size(codes))
         joins = tf.gather(first, base) == here
+        # Since Unicode 16, a vowel sign may be both a base and what joins one. It joins first.
+        joins &= ~tf.gather(joins, base)
         codes = tf.tensor_scatter_nd_update(codes, base[joins][:, None], composite[joins])
         return codes[~joins], owners[~joins]
 
