@@ -1,18 +1,23 @@
 """`python saved_model.py VERSION FILE`: sends lines to an export, loaded as Serving does."""
 
 import json
+import os
 import sys
 import time
 from pathlib import Path
 
 import numpy as np
-import tensorflow as tf
 
 BATCH = 64
 MOST_RECORDS = 2500  # Requests are independent, so more would show nothing new.
 
 
 def main(folder: str, path: str) -> None:
+    # As the server's command in docs/serving.md has them.
+    os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
+    os.environ.setdefault("TF_NUM_INTRAOP_THREADS", "1")
+    import tensorflow as tf
+
     texts = Path(path).read_text(encoding="utf-8").splitlines()[:MOST_RECORDS]
     with tf.compat.v1.Session(graph=tf.Graph()) as session:
         meta = tf.compat.v1.saved_model.loader.load(session, ["serve"], folder)
