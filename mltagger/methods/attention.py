@@ -50,8 +50,7 @@ class AttentionTagger(NeuralTagger):
         settings = self.settings
         self.network.assign({WORD_THRESHOLD: np.array(0.5)})
         # The paper's network keeps its own scores, as does one that token labels have taught.
-        paper = (settings.sentence_composition, settings.attention_activation) != ("words", "soft")
-        if paper or settings.word_objective_weight:
+        if settings.sentence_composition != "words" or settings.word_objective_weight:
             return
         sample = next(chunks(positives, self.chunk_tokens))
         highest = [

@@ -59,9 +59,8 @@ class PretrainedTagger(Tagger):
         for chunk in chunks(positives, self.chunk_tokens):
             scores, _, lengths = self._run(chunk)
             highest.append(np.maximum.reduceat(scores, lengths.cumsum() - lengths))
-        labels = zip(
-            np.concatenate(highest).T, sentence_targets(positives, self.tagset).T, strict=True
-        )
+        targets = sentence_targets(positives, self.tagset)
+        labels = zip(np.concatenate(highest).T, targets.T, strict=True)
         self.head.fixed["thresholds"].assign(
             [word_threshold(top[wanted], _PERCENTILE, _LEAST_THRESHOLD) for top, wanted in labels]
         )

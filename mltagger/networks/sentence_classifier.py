@@ -57,7 +57,8 @@ class SentenceClassifier(Network):
             scores *= tf.sigmoid(self.head(encoding.words)[:, 0])
             if settings.word_objective_weight or not settings.sentence_objective_weight:
                 trained = scores  # L1 alone cannot be left to teach the head.
-            scores = centred(scores, self.word_threshold.value)
+            if settings.attention_activation == "soft":  # The others give no probabilities.
+                scores = centred(scores, self.word_threshold.value)
         loss = targets and self._loss(trained, sentence_scores, Segments(lengths), targets)
         return Prediction(scores, sentence_scores=sentence_scores, loss=loss), logits
 
