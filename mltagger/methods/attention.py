@@ -47,10 +47,9 @@ class AttentionTagger(NeuralTagger):
         return super().fit(data, run)
 
     def calibrate(self, positives: Sequence[Sentence]) -> None:
-        settings = self.settings
         self.network.assign({WORD_THRESHOLD: np.array(0.5)})
-        # The paper's network keeps its own scores, as does one that token labels have taught.
-        if settings.sentence_composition != "words" or settings.word_objective_weight:
+        # Scores that token labels have taught need no shift.
+        if self.network.word_threshold is None or self.settings.word_objective_weight:
             return
         sample = next(chunks(positives, self.chunk_tokens))
         highest = [

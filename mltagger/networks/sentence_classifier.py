@@ -16,8 +16,8 @@ class SentenceClassifier(Network):
     """The paper's network. It learns to classify sentences, and its attention labels the words.
 
     Attributes:
-        word_threshold: Under the `words` composition, the score that is shown as 0.5. It is set
-            after each epoch, and no loss depends on it.
+        word_threshold: The score that is shown as 0.5. It is set after each epoch, and no loss
+            depends on it. None in the paper's network, and where scores are no probabilities.
     """
 
     def add_layers(self, initializer: Any) -> None:
@@ -29,7 +29,8 @@ class SentenceClassifier(Network):
         self.head = PredictionHead(settings.hidden_layer_size, 1, initializer, name="head")
 
     def build(self) -> None:
-        if self.settings.sentence_composition == "words":
+        self.word_threshold, settings = None, self.settings
+        if settings.sentence_composition == "words" and settings.attention_activation == "soft":
             half = keras.initializers.Constant(0.5)
             self.word_threshold = self.add_weight((), half, trainable=False, name=WORD_THRESHOLD)
 
@@ -57,8 +58,8 @@ class SentenceClassifier(Network):
             scores *= tf.sigmoid(self.head(encoding.words)[:, 0])
             if settings.word_objective_weight or not settings.sentence_objective_weight:
                 trained = scores  # L1 alone cannot be left to teach the head.
-            if settings.attention_activation == "soft":  # The others give no probabilities.
-                scores = centred(scores, self.word_threshold.value)
+        if self.word_threshold is not None:
+            scores = centred(scores, self.word_threshold.value)
         loss = targets and self._loss(trained, sentence_scores, Segments(lengths), targets)
         return Prediction(scores, sentence_scores=sentence_scores, loss=loss), logits
 
