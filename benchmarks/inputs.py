@@ -5,7 +5,7 @@ from pathlib import Path
 
 from benchmarks.measure import MLTAGGER, run
 from mltagger.settings import Settings
-from mltagger.settings.config_file import format_config, read_config
+from mltagger.workflows.config_file import format_config, read_config
 
 _PAPER = Path(__file__).resolve().parent.parent / "configs" / "conll10.conf"
 

@@ -7,13 +7,13 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from mltagger.errors import UserError
+from mltagger.core.errors import UserError
 
 if TYPE_CHECKING:
     from mltagger.comparison.systems import compare
-    from mltagger.data.tagged import Tagged
+    from mltagger.core.tagged import Tagged
     from mltagger.experiment import train
-    from mltagger.methods.tagger import Tagger
+    from mltagger.methods.model import Tagger
     from mltagger.storage.model import load
 
 __all__ = ["Tagged", "Tagger", "UserError", "compare", "load", "train"]

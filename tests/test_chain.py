@@ -10,10 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import logsumexp
 
-from mltagger.chain.constraints import transition_penalties
-from mltagger.chain.core import IMPOSSIBLE, Chain
-from mltagger.chain.ops import NUMPY
-from mltagger.data.sentence import Sentence
+from mltagger.core.chain.constraints import transition_penalties
+from mltagger.core.chain.chain import IMPOSSIBLE, Chain
+from mltagger.core.ops import NUMPY
+from mltagger.core.text import Sentence
 from mltagger.data.tagset import TagSet
 
 
@@ -34,7 +34,7 @@ def everything(emissions, transitions, lengths, ops=NUMPY):
 def graph(tags):
     import tensorflow as tf
 
-    from mltagger.chain.tensor_ops import TENSORFLOW
+    from mltagger.layers.tensor_ops import TENSORFLOW
 
     signature = [
         tf.TensorSpec([None, tags], tf.float64),

@@ -15,9 +15,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import mltagger
-from mltagger.classic.features import Features
-from mltagger.classic.lexicon import Lexicon
-from mltagger.data.sentence import Sentence
+from mltagger.methods.classic.features import Features
+from mltagger.methods.classic.lexicon import Lexicon
+from mltagger.core.text import Sentence
 
 METHODS = ["most_frequent", "logistic", "hmm", "crf"]
 CONFIGS = Path(__file__).parents[1] / "configs"

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from mltagger.settings.reference import reference_page
+from mltagger.workflows.reference import reference_page
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", ROOT / "embeddings/README.md", *sorted(ROOT.glob("docs/*.md"))]

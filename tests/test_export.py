@@ -14,7 +14,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mltagger
-from mltagger.serving.composer import Composer, all_characters
+from mltagger.layers.strings.composer import Composer, all_characters
 
 METHODS = ["attention", "backprop", "supervised", "bilstm_crf"]
 TEXTS = [

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from mltagger.layers.attention import Attention
 from mltagger.layers.lstm import BiLSTM
-from mltagger.networks.gradient_labeller import outlier_scores
+from mltagger.methods.lstm.gradient_labeller import outlier_scores
 
 LENGTHS = st.lists(st.integers(0, 7), min_size=1, max_size=5)
 

@@ -9,7 +9,7 @@ import tensorflow as tf
 
 import mltagger
 from mltagger.data.loading import infer_labels, prepare, read_splits
-from mltagger.data.reading import Reading
+from mltagger.formats.reading import Reading
 from mltagger.methods import tagger_class
 from mltagger.settings import Settings
 from mltagger.storage.original import renamed_weights

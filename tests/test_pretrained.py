@@ -14,10 +14,10 @@ from hypothesis import strategies as st
 
 import mltagger
 from mltagger.pretrained import features
-from mltagger.pretrained.encoder import Encoder
-from mltagger.pretrained.learner import HeadLearner
-from mltagger.pretrained.pieces import Splitter, windows
-from mltagger.pretrained.spreading import spread
+from mltagger.encoders.encoder import Encoder
+from mltagger.methods.pretrained.learner import HeadLearner
+from mltagger.encoders.pieces import Splitter, windows
+from mltagger.methods.pretrained.spreading import spread
 
 TRAIN, DEV = tiny.sentences(120), tiny.sentences(40, seed=1)
 TEXTS = [tokens for tokens, _ in DEV]

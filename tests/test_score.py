@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mltagger.data.spans import Span, are_span_tags, spans_of
+from mltagger.core.spans import Span, are_span_tags, spans_of
 
 
 def columns(*sentences, separator=" "):

@@ -7,7 +7,7 @@ import pytest
 import tiny
 
 from mltagger.settings import Settings
-from mltagger.settings.config_file import format_config, read_config
+from mltagger.workflows.config_file import format_config, read_config
 
 ROOT = Path(__file__).parent.parent
 CONFIG = "[config]\nmethod = relative_frequency\npath_train = train.tsv\nlowercase = True\n"

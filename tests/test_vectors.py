@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import mltagger
 from mltagger.data import vectors
-from mltagger.data.vector_files import read_vectors
+from mltagger.methods.lstm.vector_files import read_vectors
 from mltagger.settings import Settings
 
 ROWS = {"The": [1, 2], "the": [9, 9], "no\u00a0break": [3, 4], "il-7": [5, 6], "elsewhere": [7, 8]}

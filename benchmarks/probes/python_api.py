@@ -6,10 +6,10 @@ import sys
 import time
 
 import mltagger
-from mltagger.data.batching import chunks
-from mltagger.data.reading import Reading
-from mltagger.data.source import open_source
-from mltagger.runtime import share_cores
+from mltagger.training.batching import chunks
+from mltagger.formats.reading import Reading
+from mltagger.formats.source import open_source
+from mltagger.system.runtime import share_cores
 
 _FIRST_CALL_TOKENS, _SINGLES_SECONDS = 50_000, 2
 

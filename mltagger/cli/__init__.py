@@ -8,7 +8,7 @@ import sys
 from typing import NoReturn
 
 from mltagger.console import say
-from mltagger.errors import UserError
+from mltagger.core.errors import UserError
 
 _COMMANDS = {
     "train": "Train a model on labelled sentences",

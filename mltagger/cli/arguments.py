@@ -8,10 +8,10 @@ from typing import Any
 
 from absl import flags
 
-from mltagger.errors import UserError
+from mltagger.core.errors import UserError
 from mltagger.settings import FIELDS
 from mltagger.settings.data import ReadSettings
-from mltagger.settings.declare import expected, kind_of, parse
+from mltagger.core.settings import expected, kind_of, parse
 
 READ_KEYS = tuple(field.name for field in dataclasses.fields(ReadSettings))
 MODEL_KEYS = ("method", "threshold", "backprop_deviations", "encoder")

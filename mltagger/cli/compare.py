@@ -2,9 +2,9 @@ from dataclasses import dataclass
 
 import mltagger
 from mltagger.cli.arguments import Arguments, Command
-from mltagger.runtime import tune_process
+from mltagger.system.runtime import tune_process
 from mltagger.settings import FIELDS
-from mltagger.settings.declare import setting
+from mltagger.core.settings import setting
 
 
 @dataclass(frozen=True)

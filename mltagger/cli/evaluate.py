@@ -3,8 +3,8 @@ from dataclasses import dataclass
 import mltagger
 from mltagger.cli.arguments import MODEL_KEYS, READ_KEYS, Arguments, Command
 from mltagger.console import print_results
-from mltagger.runtime import tune_process
-from mltagger.settings.declare import setting
+from mltagger.system.runtime import tune_process
+from mltagger.core.settings import setting
 
 
 @dataclass(frozen=True)

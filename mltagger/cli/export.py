@@ -1,6 +1,6 @@
 import mltagger
 from mltagger.cli.arguments import MODEL_KEYS, Arguments, Command
-from mltagger.runtime import tune_process
+from mltagger.system.runtime import tune_process
 
 COMMAND = Command("MODEL DIR", settings=MODEL_KEYS)
 

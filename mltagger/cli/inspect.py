@@ -3,7 +3,7 @@ from dataclasses import dataclass
 from mltagger.cli.arguments import READ_KEYS, Arguments, Command
 from mltagger.console import print_results, warn
 from mltagger.settings import Settings
-from mltagger.settings.declare import setting
+from mltagger.core.settings import setting
 
 
 @dataclass(frozen=True)

@@ -7,13 +7,13 @@ from typing import Any
 import mltagger
 from mltagger.cli.arguments import READ_KEYS, Arguments, Command, UsageError
 from mltagger.console import printable, say
-from mltagger.data.labels import USUAL, canonical
-from mltagger.data.reading import Reading
-from mltagger.data.source import open_source
-from mltagger.phrases.nouns import noun_phrases
-from mltagger.phrases.sentiment import NEGATIVE, POSITIVE, Sentiment, sentiment_phrases
-from mltagger.runtime import tune_process
-from mltagger.settings.declare import setting
+from mltagger.core.labels import USUAL, canonical
+from mltagger.formats.reading import Reading
+from mltagger.formats.source import open_source
+from mltagger.analysis.nouns import noun_phrases
+from mltagger.analysis.sentiment import NEGATIVE, POSITIVE, Sentiment, sentiment_phrases
+from mltagger.system.runtime import tune_process
+from mltagger.core.settings import setting
 
 Row = dict[str, Any]
 

@@ -2,10 +2,10 @@ from dataclasses import dataclass
 
 from mltagger.cli.arguments import Arguments, Command
 from mltagger.console import print_results
-from mltagger.data.reading import Reading
+from mltagger.formats.reading import Reading
 from mltagger.evaluation.tag_file import score_file
 from mltagger.settings import Settings
-from mltagger.settings.declare import setting
+from mltagger.core.settings import setting
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import mltagger
 from mltagger.cli.arguments import MODEL_KEYS, READ_KEYS, Arguments, Command
 from mltagger.console import printable, say
-from mltagger.runtime import tune_process
-from mltagger.settings.declare import setting
+from mltagger.system.runtime import tune_process
+from mltagger.core.settings import setting
 
 # The module in `report` whose `write` turns a `Tagging` into pieces of text.
 _WRITERS = {

@@ -3,10 +3,10 @@ from dataclasses import dataclass
 import mltagger
 from mltagger.cli.arguments import Arguments, Command
 from mltagger.console import say
-from mltagger.runtime import tune_process
+from mltagger.system.runtime import tune_process
 from mltagger.settings import FIELDS
-from mltagger.settings.config_file import read_config
-from mltagger.settings.declare import setting
+from mltagger.workflows.config_file import read_config
+from mltagger.core.settings import setting
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from mltagger.corpora import conll10, fce, sample, semeval
 from mltagger.corpora.common import Splits
-from mltagger.files import write_text
+from mltagger.system.files import write_text
 
 _READERS: dict[str, Callable[[str | None], Splits]] = {
     "sample": sample.read,

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from mltagger.data.sentence import Sentence
-from mltagger.data.spans import OUTSIDE
-from mltagger.data.tokeniser import Tokeniser
-from mltagger.errors import UserError
+from mltagger.core.text import Sentence
+from mltagger.core.spans import OUTSIDE
+from mltagger.core.tokeniser import Tokeniser
+from mltagger.core.errors import UserError
 
 Splits = dict[str, list[Sentence]]
 

@@ -7,9 +7,9 @@ from xml.etree import ElementTree
 import numpy as np
 
 from mltagger.corpora.common import Splits, find_files, marked_sentence
-from mltagger.data.sentence import Sentence
-from mltagger.download import download
-from mltagger.errors import UserError
+from mltagger.core.text import Sentence
+from mltagger.system.download import download
+from mltagger.core.errors import UserError
 
 # A public copy of the shared task's files, pinned by commit and checksum.
 BASE_URL = (

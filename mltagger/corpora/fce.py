@@ -1,8 +1,8 @@
 """Learners' errors: FCE (Yannakoudakis et al. 2011), as tokens (Rei and Yannakoudakis 2016)."""
 
 from mltagger.corpora.common import Splits, find_files
-from mltagger.data.reading import Reading
-from mltagger.data.source import open_source
+from mltagger.formats.reading import Reading
+from mltagger.formats.source import open_source
 from mltagger.settings.data import ReadSettings
 
 _SPLITS = ("train", "dev", "test")

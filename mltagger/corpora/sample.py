@@ -4,7 +4,7 @@ import re
 from importlib import resources
 
 from mltagger.corpora.common import Splits, marked_sentence
-from mltagger.data.sentence import Sentence
+from mltagger.core.text import Sentence
 
 
 def read(source: str | None) -> Splits:

@@ -11,10 +11,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from mltagger.corpora.common import Splits, find_files, marked_sentence
-from mltagger.data.lines import Lines
-from mltagger.data.reading import Reading
-from mltagger.data.sentence import Sentence
-from mltagger.errors import UserError
+from mltagger.formats.lines import Lines
+from mltagger.formats.reading import Reading
+from mltagger.core.text import Sentence
+from mltagger.core.errors import UserError
 from mltagger.settings.data import ReadSettings
 
 _FILES = {

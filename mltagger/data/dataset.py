@@ -1,6 +1,6 @@
 from dataclasses import dataclass
 
-from mltagger.data.sentence import Sentence
+from mltagger.core.text import Sentence
 
 
 @dataclass

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from mltagger.console import listing
-from mltagger.data.labels import LabelMap, canonical, count_labels
-from mltagger.data.sentence import Sentence
-from mltagger.data.spans import OUTSIDE, are_span_tags, split_tag
+from mltagger.core.labels import LabelMap, canonical, count_labels
+from mltagger.core.text import Sentence
+from mltagger.core.spans import OUTSIDE, are_span_tags, split_tag
 from mltagger.data.tagset import TagSet
-from mltagger.errors import UserError
+from mltagger.core.errors import UserError
 from mltagger.settings import Settings
 
 MAX_LABELS = 1000

@@ -3,9 +3,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from mltagger.data.labels import canonical
-from mltagger.data.sentence import Sentence
-from mltagger.data.spans import Span, runs_of, spans_of, split_tag
+from mltagger.core.labels import canonical
+from mltagger.core.text import Sentence
+from mltagger.core.spans import Span, runs_of, spans_of, split_tag
 
 
 @dataclass(frozen=True)

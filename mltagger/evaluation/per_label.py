@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from mltagger.data.per_label import sentence_targets
-from mltagger.data.tagged import Tagged
+from mltagger.core.tagged import Tagged
 from mltagger.evaluation.counts import Results, precision_recall
 
 

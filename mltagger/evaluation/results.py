@@ -5,8 +5,8 @@ from itertools import chain
 
 import numpy as np
 
-from mltagger.data.sentence import Sentence
-from mltagger.data.tagged import Tagged
+from mltagger.core.text import Sentence
+from mltagger.core.tagged import Tagged
 from mltagger.evaluation.binary import sentence_scores, token_scores
 from mltagger.evaluation.counts import Results, ratio
 from mltagger.evaluation.per_label import label_scores

@@ -5,11 +5,11 @@ from collections import Counter
 from itertools import chain
 
 from mltagger.console import listing
-from mltagger.data.columns import read_columns
-from mltagger.data.lines import Lines
-from mltagger.data.reading import Reading
-from mltagger.data.spans import OUTSIDE, are_span_tags, split_tag
-from mltagger.errors import UserError
+from mltagger.formats.columns import read_columns
+from mltagger.formats.lines import Lines
+from mltagger.formats.reading import Reading
+from mltagger.core.spans import OUTSIDE, are_span_tags, split_tag
+from mltagger.core.errors import UserError
 from mltagger.evaluation.counts import Results
 from mltagger.evaluation.tags import Tags, accuracy, span_scores
 

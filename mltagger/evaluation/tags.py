@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import chain
 
-from mltagger.data.spans import spans_of
+from mltagger.core.spans import spans_of
 from mltagger.evaluation.counts import Results, precision_recall, prefixed, ratio
 
 Tags = Sequence[Sequence[str]]

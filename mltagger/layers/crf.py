@@ -5,8 +5,8 @@ from typing import Any
 import keras
 import tensorflow as tf
 
-from mltagger.chain.core import Chain
-from mltagger.chain.tensor_ops import TENSORFLOW
+from mltagger.core.chain.chain import Chain
+from mltagger.layers.tensor_ops import TENSORFLOW
 
 # Adam moves a weight by about its rate at each step, which is too slow for transitions: they must
 # grow as large as the logits, to which many weights add.

@@ -2,7 +2,7 @@ from typing import Any, NamedTuple
 
 import tensorflow as tf
 
-from mltagger.data.vocabulary import Batch, Vocabulary
+from mltagger.methods.lstm.vocabulary import Batch, Vocabulary
 from mltagger.layers.composite import Composite
 from mltagger.layers.dense import tanh_layer
 from mltagger.layers.lstm import BiLSTM

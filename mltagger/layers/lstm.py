@@ -6,8 +6,8 @@ from typing import Any
 import keras
 import tensorflow as tf
 
-from mltagger.chain.packing import pack
-from mltagger.chain.tensor_ops import TENSORFLOW
+from mltagger.core.chain.packing import pack
+from mltagger.layers.tensor_ops import TENSORFLOW
 from mltagger.layers.recurrence import recur
 from mltagger.layers.segments import Segments
 

@@ -3,7 +3,7 @@ from typing import Any
 import keras
 import tensorflow as tf
 
-from mltagger.data.vocabulary import Batch, Vocabulary
+from mltagger.methods.lstm.vocabulary import Batch, Vocabulary
 from mltagger.layers.dense import tanh_layer
 from mltagger.layers.lstm import BiLSTM
 from mltagger.settings import Settings

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from mltagger.runtime import starting_tensorflow
+from mltagger.system.runtime import starting_tensorflow
 
 if TYPE_CHECKING:
-    from mltagger.methods.tagger import Tagger
+    from mltagger.methods.model import Tagger
 
 
 @dataclass(frozen=True)

@@ -8,12 +8,12 @@ from pathlib import Path
 import numpy as np
 
 from mltagger.data.dataset import Dataset
-from mltagger.data.forms import compose
-from mltagger.data.sentence import Sentence
-from mltagger.data.tagged import Tagged
+from mltagger.core.forms import compose
+from mltagger.core.text import Sentence
+from mltagger.core.tagged import Tagged
 from mltagger.evaluation.counts import Results
-from mltagger.files import read_json, write_json
-from mltagger.methods.tagger import Tagger
+from mltagger.system.files import read_json, write_json
+from mltagger.methods.model import Tagger
 from mltagger.training.run import Run
 
 _ORDERS = (1, 2, 3)

@@ -11,11 +11,11 @@ from collections.abc import Sequence
 from markupsafe import Markup
 
 from mltagger.console import printable
-from mltagger.data.spans import Span, spans_of
-from mltagger.data.tagged import Tagged
+from mltagger.core.spans import Span, spans_of
+from mltagger.core.tagged import Tagged
 from mltagger.data.tagset import TagSet
 from mltagger.report.mistakes import gold_tags, is_misjudged, standing
-from mltagger.report.palette import label_numbers
+from mltagger.formats.writers.palette import label_numbers
 
 
 def record_html(row: Sequence[Tagged], names: Sequence[str] = (), number: int = 0) -> Markup:

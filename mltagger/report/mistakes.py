@@ -1,6 +1,6 @@
 """Where a result departs from its record's gold labels."""
 
-from mltagger.data.tagged import Tagged
+from mltagger.core.tagged import Tagged
 
 
 def gold_tags(result: Tagged) -> list[str] | None:

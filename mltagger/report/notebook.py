@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from mltagger.data.batching import chunks
-from mltagger.data.tagged import Tagged
+from mltagger.training.batching import chunks
+from mltagger.core.tagged import Tagged
 from mltagger.report.markup import record_html
 from mltagger.report.page import template
 

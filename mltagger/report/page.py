@@ -9,9 +9,9 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from mltagger.data.tagged import Tagged
-from mltagger.errors import UserError
-from mltagger.methods.tagger import Tagger
+from mltagger.core.tagged import Tagged
+from mltagger.core.errors import UserError
+from mltagger.methods.model import Tagger
 from mltagger.report.markup import as_text, hues, record_html
 from mltagger.report.mistakes import badness, standing
 from mltagger.report.tagging import Row, Tagging, with_gold

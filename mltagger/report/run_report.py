@@ -5,10 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from mltagger.data.tagged import Tagged
+from mltagger.core.tagged import Tagged
 from mltagger.evaluation.counts import Results
-from mltagger.files import write_text
-from mltagger.methods.tagger import Tagger
+from mltagger.system.files import write_text
+from mltagger.methods.model import Tagger
 from mltagger.report.charts import across, charts
 from mltagger.report.markup import record_html
 from mltagger.report.mistakes import badness, gold_tags

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 import tensorflow as tf
 from tensorflow_serving.apis import prediction_log_pb2
 
-from mltagger.errors import UserError
-from mltagger.files import next_number, staging, sync
+from mltagger.core.errors import UserError
+from mltagger.system.files import next_number, staging, sync
 from mltagger.serving.served_model import ServedModel
 
 if TYPE_CHECKING:
-    from mltagger.methods.neural import NeuralTagger
+    from mltagger.methods.lstm.neural import NeuralTagger
 
 _WARM_UP = {
     "serving_default": ("text", ["This may be a naïve guess, 1‰ off.", "It isn't."]),

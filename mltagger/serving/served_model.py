@@ -2,12 +2,12 @@ from typing import TYPE_CHECKING
 
 import tensorflow as tf
 
-from mltagger.data.sentence import MAX_CHARACTERS, MAX_TOKENS
+from mltagger.core.text import MAX_CHARACTERS, MAX_TOKENS
 from mltagger.layers.segments import Segments
 from mltagger.serving.text import TokenEncoder, Tokens, split_at_tabs, tokenise
 
 if TYPE_CHECKING:
-    from mltagger.methods.neural import NeuralTagger
+    from mltagger.methods.lstm.neural import NeuralTagger
 
 Outputs = dict[str, tf.Tensor]
 

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import tensorflow as tf
 
-from mltagger.data.vocabulary import Batch, Vocabulary, fold
-from mltagger.serving.composer import Composer, all_characters
-from mltagger.serving.tables import CharacterMap, lookup_table
+from mltagger.methods.lstm.vocabulary import Batch, Vocabulary, fold
+from mltagger.layers.strings.composer import Composer, all_characters
+from mltagger.layers.strings.tables import CharacterMap, lookup_table
 
 _CUT = "\x01"  # A control character: the tokeniser treats it as it does a space.
 

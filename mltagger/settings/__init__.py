@@ -6,11 +6,11 @@ import re
 from collections.abc import Mapping
 from typing import Any, Self
 
-from mltagger.errors import UserError
+from mltagger.core.errors import UserError
 from mltagger.methods import METHODS
 from mltagger.settings.classic import ClassicSettings
 from mltagger.settings.data import CORPUS_DEFAULT_LABELS, DataSettings, ReadSettings
-from mltagger.settings.declare import parse
+from mltagger.core.settings import parse
 from mltagger.settings.network import LossSettings, NetworkSettings, VocabularySettings
 from mltagger.settings.pretrained import PretrainedSettings
 from mltagger.settings.training import MachineSettings, RunSettings, TrainingSettings

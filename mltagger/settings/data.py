@@ -1,6 +1,6 @@
 from dataclasses import dataclass
 
-from mltagger.settings.declare import setting
+from mltagger.core.settings import setting
 
 CORPORA = ("sample", "conll10", "fce", "semeval13_neg", "semeval13_pos")
 CORPUS_DEFAULT_LABELS = {"fce": "c"}

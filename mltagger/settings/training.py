@@ -1,7 +1,7 @@
 from dataclasses import dataclass
 
 from mltagger.methods import METHODS
-from mltagger.settings.declare import setting
+from mltagger.core.settings import setting
 
 
 @dataclass(frozen=True)

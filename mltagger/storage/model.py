@@ -5,13 +5,13 @@ import os
 from pathlib import Path
 from typing import Any
 
-from mltagger.data.labels import LabelMap
+from mltagger.core.labels import LabelMap
 from mltagger.data.tagset import TagSet
-from mltagger.data.tokeniser import Tokeniser
-from mltagger.errors import UserError
-from mltagger.files import atomic, numbered_folders, read_json, reading_stored, write_json
+from mltagger.core.tokeniser import Tokeniser
+from mltagger.core.errors import UserError
+from mltagger.system.files import atomic, numbered_folders, read_json, reading_stored, write_json
 from mltagger.methods import METHODS, tagger_class
-from mltagger.methods.tagger import Tagger
+from mltagger.methods.model import Tagger
 from mltagger.settings import Settings, parse_values
 from mltagger.storage.original import is_original_model, load_original
 from mltagger.training.run import MODEL, is_finished

@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from mltagger.data.labels import LabelMap
+from mltagger.core.labels import LabelMap
 from mltagger.data.tagset import TagSet
-from mltagger.data.vocabulary import Vocabulary
-from mltagger.errors import UserError
+from mltagger.methods.lstm.vocabulary import Vocabulary
+from mltagger.core.errors import UserError
 from mltagger.methods import tagger_class
-from mltagger.methods.tagger import Tagger
+from mltagger.methods.model import Tagger
 from mltagger.settings import FIELDS, Settings
 
 # NumPy's helpers are taken from how it pickles today, since their modules are private.

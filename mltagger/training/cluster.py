@@ -3,7 +3,7 @@
 import json
 import os
 
-from mltagger.errors import UserError
+from mltagger.core.errors import UserError
 
 
 def workers() -> tuple[int, int]:

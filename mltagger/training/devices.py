@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import tensorflow as tf
 
 from mltagger.console import say
-from mltagger.errors import UserError
+from mltagger.core.errors import UserError
 from mltagger.settings import Settings
 from mltagger.training.cluster import workers
 

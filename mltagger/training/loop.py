@@ -10,10 +10,10 @@ import numpy as np
 
 from mltagger.console import print_results, say, warn
 from mltagger.data.dataset import Dataset
-from mltagger.errors import UserError
+from mltagger.core.errors import UserError
 from mltagger.evaluation.counts import Results, prefixed
-from mltagger.files import atomic, reading_stored
-from mltagger.methods.tagger import Tagger
+from mltagger.system.files import atomic, reading_stored
+from mltagger.methods.model import Tagger
 from mltagger.training.curves import log_epoch
 from mltagger.training.run import Run
 from mltagger.training.selection import Selector

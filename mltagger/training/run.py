@@ -11,11 +11,11 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from mltagger.data.dataset import Dataset
-from mltagger.errors import UserError
+from mltagger.core.errors import UserError
 from mltagger.evaluation.counts import Results
-from mltagger.files import next_number, numbered_folders, read_json, write_json, write_text
+from mltagger.system.files import next_number, numbered_folders, read_json, write_json, write_text
 from mltagger.settings import Settings
-from mltagger.settings.config_file import format_config
+from mltagger.workflows.config_file import format_config
 from mltagger.training.cluster import is_chief
 
 RUNS = Path("runs")

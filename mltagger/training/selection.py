@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from mltagger.console import listing
-from mltagger.errors import UserError
+from mltagger.core.errors import UserError
 from mltagger.evaluation.counts import Results
 from mltagger.methods import METHODS
 from mltagger.settings import Settings

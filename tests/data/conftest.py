@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from mltagger.data.reading import Reading
-from mltagger.data.source import open_source
+from mltagger.formats.reading import Reading
+from mltagger.formats.source import open_source
 from mltagger.settings import Settings
 
 

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import mltagger
-from mltagger.data.sentence import Sentence
-from mltagger.data.split import split_off_dev
+from mltagger.core.text import Sentence
+from mltagger.training.split import split_off_dev
 
 
 def table(positive, negative, extra=""):

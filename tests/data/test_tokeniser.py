@@ -5,7 +5,7 @@ import re2
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mltagger.data.tokeniser import PATTERN, Tokeniser
+from mltagger.core.tokeniser import PATTERN, Tokeniser
 
 tokenise = Tokeniser()
 

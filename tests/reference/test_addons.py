@@ -8,9 +8,9 @@ import pytest
 import tensorflow as tf
 from numpy.testing import assert_allclose
 
-from mltagger.chain.core import Chain
-from mltagger.chain.ops import NUMPY
-from mltagger.chain.tensor_ops import TENSORFLOW
+from mltagger.core.chain.chain import Chain
+from mltagger.core.ops import NUMPY
+from mltagger.layers.tensor_ops import TENSORFLOW
 from mltagger.layers.crf import CRF
 from mltagger.layers.lstm import BiLSTM
 

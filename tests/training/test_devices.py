@@ -29,7 +29,7 @@ tf.config.set_logical_device_configuration(cpu, [tf.config.LogicalDeviceConfigur
 """
 DIES_IN_EPOCH_1 = """
 import os
-from mltagger.training.network_learner import NetworkLearner
+from mltagger.methods.lstm.network_learner import NetworkLearner
 step = NetworkLearner.step
 NetworkLearner.step = lambda self, *a: os._exit(9) if self.steps == 4 else step(self, *a)
 """

@@ -9,7 +9,7 @@ import pytest
 
 from mltagger import UserError
 from mltagger.data.dataset import Dataset
-from mltagger.data.sentence import Sentence
+from mltagger.core.text import Sentence
 from mltagger.settings import Settings
 from mltagger.training.loop import Learner, run_epochs
 from mltagger.training.run import Run

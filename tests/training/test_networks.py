@@ -14,7 +14,7 @@ import tiny
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import mltagger
-from mltagger.calibration import centred
+from mltagger.core.calibration import centred
 from mltagger.training.optimiser import Optimiser
 
 TRAIN, DEV = tiny.sentences(40), tiny.sentences(10, seed=1)

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 import mltagger
-from mltagger.data.labels import LabelMap
+from mltagger.core.labels import LabelMap
 from mltagger.data.tagset import TagSet
-from mltagger.methods.tagger import Tagger
+from mltagger.methods.model import Tagger
 from mltagger.settings import Settings
 
 HEDGES = ("flags", ("O", "C")), {"may": ("C", 0.95), "seems": ("C", 0.6), "about": ("C", 0.3)}

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import mltagger
-from mltagger.data.sentence import Sentence
+from mltagger.core.text import Sentence
 from mltagger.report.run_report import write_run_report
 
 HOSTILE = [

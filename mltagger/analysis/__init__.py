@@ -1,0 +1,1 @@
+"""What a model's results say about the texts: phrases, faithfulness, what to correct."""

@@ -1,0 +1,43 @@
+"""The noun phrases of Justeson and Katz (1995)."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from mltagger.console import listing
+from mltagger.core.text import Sentence
+from mltagger.core.errors import UserError
+from mltagger.analysis.documents import tag_documents
+
+if TYPE_CHECKING:
+    from mltagger.methods.model import Tagger
+
+_CLASSES = {
+    **dict.fromkeys(("JJ", "JJR", "JJS", "ADJ"), "A"),
+    **dict.fromkeys(("NN", "NNS", "NNP", "NNPS", "NOUN", "PROPN"), "N"),
+    **dict.fromkeys(("IN", "TO", "ADP"), "P"),
+}
+# Their ((A|N)+|((A|N)*(NP)?)(A|N)*)N, for two words or more.
+_PHRASE = re.compile("([AN]+|[AN]*NP[AN]*)N")
+_STRETCH = re.compile("[AN][ANP]+")
+
+
+def noun_phrases(tagger: "Tagger", records: Iterable[Sentence], max_words: int = 8) -> Counter[str]:
+    """Counts every match, those inside longer ones too, as the paper does."""
+    if not any(_CLASSES.get(tag.upper()) == "N" for tag in tagger.tagset.tags):
+        raise UserError(
+            "Noun phrases need a model of Penn or universal parts of speech, and this one's tags "
+            f"are {listing(tagger.tagset.tags)}."
+        )
+    counts: Counter[str] = Counter()
+    for _, words, tags in tag_documents(tagger, records):
+        classes = "".join([_CLASSES.get(tag, " ") for tag in tags])
+        for stretch in _STRETCH.finditer(classes):
+            counts.update(
+                " ".join(words[start:end])
+                for start in range(*stretch.span())
+                for end in range(start + 2, min(start + max_words, stretch.end()) + 1)
+                if _PHRASE.fullmatch(classes, start, end)
+            )
+    return counts

@@ -1,1 +1,0 @@
-"""The paper's systems side by side, over several seeds."""

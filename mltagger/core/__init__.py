@@ -1,0 +1,1 @@
+"""The types that every layer shares, and what needs neither TensorFlow nor files."""

@@ -1,0 +1,79 @@
+"""Raw text to tokens, by one RE2 pattern that Python and TensorFlow both run."""
+
+import functools
+import sys
+from itertools import islice
+
+import re2
+
+from mltagger.core.text import Sentence
+
+# Each use of a Unicode class adds about a thousand states to the automaton, and TensorFlow gives
+# RE2 no more than its default memory, so the pattern uses few.
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_BLANK = r"\pZ\p{Cc}\x{200B}\x{FEFF}"
+_LETTER = rf"(?:[^\PL{_UNSPACED}]|[\pM\p{{Nd}}_\x{{AD}}\x{{200C}}])"
+_WORD = rf"[#@]?(?:\d+(?:[,:]\d+)+|{_LETTER})(?:[-‐/&'’]?{_LETTER}|\.\d)*"
+_EMOJI = r"[\x{2190}-\x{2BFF}\x{1F000}-\x{1FAFF}][\x{FE0F}\x{1F3FB}-\x{1F3FF}\x{E0020}-\x{E007F}]*"
+_CLITIC = r"(?i:n['’]t|['’](?:s|m|d|re|ve|ll))\b"
+_TOKENS = [
+    _CLITIC,
+    rf"(?i:https?://|www\.)[^{_BLANK}<>\"]*[^{_BLANK}<>\".,;:!?'’”)\]]",  # URL
+    r"[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+",  # e-mail address
+    r"(?:[A-Za-z]\.){2,}",  # e.g.
+    rf"{_WORD}\+*",  # IL-2, and/or, PU.1, 1,000, CD4+, #tag, @name
+    r"[:;=]-?(?:[()]+|[DPp]\b)|<3\b",  # emoticon
+    r"[\x{1F1E6}-\x{1F1FF}]{2}",  # flag
+    rf"{_EMOJI}(?:\x{{200D}}{_EMOJI})*",
+    r"\p{Katakana}[\p{Katakana}ー\x{3099}\x{309A}]*",
+    r"\.{2,}|-{2,}",
+    rf"[^{_BLANK}]\pM*",  # Any other character, such as one of Chinese or Thai
+]
+
+# RE2 cannot look ahead, so a word and its clitic (`do n't`, `it 's`) are one match: groups 1
+# and 2. Every other token is group 3. No match holds a space.
+PATTERN = rf"({_WORD}?)({_CLITIC})|({'|'.join(_TOKENS)})"
+
+_LONGEST_CACHED = 64
+
+
+class Tokeniser:
+    """Splits text as the corpora do.
+
+    >>> Tokeniser()("IL-2 doesn't bind.").tokens
+    ['IL-2', 'does', "n't", 'bind', '.']
+    """
+
+    def __init__(self, pattern: str = PATTERN) -> None:
+        self.pattern = pattern
+        self._split_cached = functools.lru_cache(maxsize=1 << 16)(self._split)
+
+    @functools.cached_property
+    def _regex(self) -> "re2._Regexp":
+        options = re2.Options()
+        options.log_errors = False  # RE2 would log each fall-back to its slower engine.
+        return re2.compile(self.pattern, options)
+
+    def __call__(self, text: str, give_up_after: int = sys.maxsize - 1) -> Sentence:
+        """A result of more than `give_up_after` tokens is cut short, for the caller to refuse."""
+        tokens, offsets, position = [], [], 0
+        # Most stretches between spaces have been seen before, so RE2 rarely has to run.
+        for stretch in text.split(" "):
+            if len(stretch) <= _LONGEST_CACHED:
+                pieces = self._split_cached(stretch)
+            else:
+                pieces = self._split(stretch, give_up_after + 1)
+            for token, start, end in pieces:
+                tokens.append(token)
+                offsets.append((position + start, position + end))
+            position += len(stretch) + 1
+            if len(tokens) > give_up_after:
+                break
+        return Sentence(tokens, text=text, offsets=offsets)
+
+    def _split(self, stretch: str, most: int | None = None) -> list[tuple[str, int, int]]:
+        # Half a surrogate pair, as in a tweet cut short, has no UTF-8 form for RE2 to read.
+        readable = stretch.encode(errors="replace").decode()
+        matches = islice(self._regex.finditer(readable), most)
+        spans = (match.span(group) for match in matches for group in (1, 2, 3))
+        return [(stretch[start:end], start, end) for start, end in spans if start < end]

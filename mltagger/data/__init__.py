@@ -1,1 +1,0 @@
-"""Sentences, the readers that make them, and their way to batches."""

@@ -1,0 +1,1 @@
+"""Work on text inside a graph, in stock TensorFlow ops."""

@@ -1,0 +1,100 @@
+"""A first-order hidden Markov model."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from mltagger.core.chain.constraints import transition_penalties
+from mltagger.core.chain.chain import gold_transitions
+from mltagger.methods.classic.spelling import plain, shape
+from mltagger.methods.classic.table_tagger import TableTagger, smoothed
+from mltagger.data.dataset import Dataset
+from mltagger.core.forms import distinct
+from mltagger.formats.memory import sentences_from
+from mltagger.formats.reading import Reading
+from mltagger.core.text import Sentence
+from mltagger.evaluation.counts import Results
+from mltagger.training.run import Run
+
+_RARE = 10  # Words seen this often or less show what unknown words are like.
+_LONGEST_SUFFIX = 5
+# How many cases each estimate borrows from the next broader one.
+_CLASS_PRIOR, _CASELESS_PRIOR, _WORD_PRIOR, _TRANSITION_PRIOR = 5.0, 0.5, 0.25, 5.0
+_UNSEEN_CASING = 0.05  # The count of `GREAT` where only `great` was seen.
+
+
+class HMMTagger(TableTagger):
+    """A tag emits a known word, or an unknown one of some class: a shape and a suffix.
+
+    P(tag | word) backs off to the word in any letter case, and then to ever shorter suffixes.
+    Bayes' rule turns that into P(word | tag).
+    """
+
+    def fit(self, data: Dataset, run: Run) -> Results:
+        self.penalties = transition_penalties(self.tagset, data.train)
+        self.transitions = np.log(self._transition_shares(data.train))
+        seen, counts = self.count_words(data.train)
+        casings = (case(word) for word in seen for case in (str.lower, str.capitalize, str.upper))
+        words = list(dict.fromkeys([*seen, *casings]))
+        classes, class_shares, class_mass = _unknown_word_model(seen, counts)
+        self.name_rows(words, classes)
+
+        counts = np.pad(counts, [(0, len(words) - len(seen)), (0, 0)])
+        groups, group_ids = distinct(map(plain, words))
+        caseless = np.zeros((len(groups), counts.shape[1]))
+        np.add.at(caseless, group_ids, counts)
+        shares = class_shares[[self.unknown_row(word) - len(words) for word in words]]
+        shares = smoothed(np.sqrt(caseless[group_ids] - counts), shares, _CASELESS_PRIOR)
+        shares = smoothed(counts, shares, _WORD_PRIOR)
+        mass = counts.sum(1, keepdims=True).clip(min=_UNSEEN_CASING)
+        joint = np.vstack([shares * mass, class_shares * class_mass[:, None]])
+        self.weights = np.log(joint / joint.sum(0)).astype(np.float32)
+        return {}
+
+    def unknown_row(self, form: str) -> int:
+        return next(self.classes[key] for key in _classes_of(form)[::-1] if key in self.classes)
+
+    def log_likelihood(self, sentence: str | Sequence[str]) -> float:
+        """The natural log of P(words), over all tag sequences, for a text or a list of tokens.
+
+        An unknown word counts as "some unknown word of this shape and suffix".
+        """
+        (read,) = sentences_from([sentence], Reading.for_model(self))
+        return float(self.chain([read]).log_partition()[0]) if read.tokens else -np.inf
+
+    def _transition_shares(self, train: Sequence[Sentence]) -> np.ndarray:
+        lengths = np.array([len(sentence.tokens) for sentence in train])
+        counts = np.zeros(self.penalties.shape)
+        np.add.at(counts, gold_transitions(self.gold_ids(train), lengths), 1)
+        shares = smoothed(counts, (counts.sum(0) + 1) / counts.sum(), _TRANSITION_PRIOR)
+        shares[self.penalties < 0] = shares[-1, -1] = np.finfo(float).tiny
+        return shares / shares.sum(1, keepdims=True)
+
+
+def _classes_of(form: str) -> list[str]:
+    """From the broadest, which holds every word, to the narrowest."""
+    kind, word = shape(form)[:3], plain(form)
+    sizes = range(1, min(len(word), _LONGEST_SUFFIX) + 1)
+    return ["", f"{kind}\t", *(f"{kind}\t{word[-size:]}" for size in sizes)]
+
+
+def _unknown_word_model(
+    words: list[str], counts: np.ndarray
+) -> tuple[list[str], np.ndarray, np.ndarray]:
+    """The classes, P(tag | class), and how many unknown tokens to expect of each."""
+    totals = counts.sum(1)
+    rare = np.flatnonzero(totals <= _RARE)
+    paths = [_classes_of(words[index]) for index in rare]
+    classes, ids = distinct(["", *(key for path in paths for key in path)])
+    ids, depth = ids[1:], np.array([level for path in paths for level in range(len(path))], int)
+    # Each word counts once, however often it was seen.
+    by_class = np.zeros((len(classes), counts.shape[1]))
+    owners = rare.repeat([len(path) for path in paths])
+    np.add.at(by_class, ids, counts[owners] / totals[owners, None])
+    shares = smoothed(by_class, np.full(counts.shape[1], 1 / counts.shape[1]), 1)
+    for level in range(1, _LONGEST_SUFFIX + 2):
+        (at,) = np.nonzero(depth == level)
+        shares[ids[at]] = smoothed(by_class[ids[at]], shares[ids[at - 1]], _CLASS_PRIOR)
+    # Good-Turing: unknown tokens are as common as words seen once.
+    sizes = by_class.sum(1) + 1
+    return classes, shares, sizes / sizes.sum() * ((totals == 1).sum() + 1)

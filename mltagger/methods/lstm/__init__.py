@@ -1,0 +1,1 @@
+"""The methods that are built on the paper's BiLSTM."""

@@ -1,0 +1,25 @@
+from dataclasses import dataclass
+
+from mltagger.core.settings import setting
+
+
+@dataclass(frozen=True)
+class PretrainedSettings:
+    """The `pretrained` method"""
+
+    encoder: str = setting("FacebookAI/roberta-base", "A Hugging Face model, or a local folder.")
+    encoder_layers: int | None = setting(
+        None, "Run only the encoder's first layers, which is faster; blank is all.", least=1
+    )
+    encoder_bfloat16: bool = setting(True, "Multiply in bfloat16, on a CPU that is faster at it.")
+    per_label: bool = setting(False, "Give each word the positive label that it supports.")
+    head_epochs: int | None = setting(
+        None, "Passes over which the rate falls to 0; blank is 4, or more for small data.", least=1
+    )
+    head_rate: float = setting(0.001, "The highest step size, in place of `learningrate`.", above=0)
+    spread_forward: float = setting(
+        0.3, "The share of a word's score that the next word gets.", least=0, most=1
+    )
+    spread_back: float = setting(
+        0.1, "The share of a word's score that the word before gets.", least=0, most=1
+    )

@@ -1,1 +1,0 @@
-"""Whole networks, put together from layers: ids in, scores and a loss out."""

@@ -1,1 +1,0 @@
-"""Phrases, found by patterns over a part-of-speech model's tags."""

@@ -1,0 +1,1 @@
+"""Files, downloads, messages and the process: all that touches the machine."""
