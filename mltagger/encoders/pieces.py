@@ -1,6 +1,7 @@
-"""Words to the encoder's pieces, and pieces to windows that the encoder can take."""
+"""Words to the encoder's pieces. `pieces_graph` does the same inside a TensorFlow graph."""
 
-import re
+import functools
+import itertools
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -9,10 +10,24 @@ import numpy as np
 from tokenizers import Tokenizer
 
 # The encoder learnt from running text, in which these have no space before them, or after.
-CLOSES = re.compile(r"[.,;:!?%)\]}]+|['’](?:s|m|d|re|ve|ll)", re.IGNORECASE)
-NEGATION = re.compile("n['’]t", re.IGNORECASE)
+CLOSING_MARKS = ".,;:!?%)]}"
 OPENS = frozenset("([{$£")
 STAND_IN = " _"  # For a word that yields no piece, such as a lone control character.
+# Splitting costs the square of a word's length, so a longer one is split this much at a time.
+STRETCH = 256
+
+_CACHED_WORDS = 1 << 17
+_LONGEST_CACHED = 64
+
+
+def _spellings(*clitics: str) -> frozenset[str]:
+    """In every letter case, and with either apostrophe."""
+    choices = ([("'’" if c == "'" else c + c.upper()) for c in clitic] for clitic in clitics)
+    return frozenset("".join(spelt) for each in choices for spelt in itertools.product(*each))
+
+
+CLITICS = _spellings("'s", "'m", "'d", "'re", "'ve", "'ll")
+NEGATIONS = _spellings("n't")
 
 
 class Window(NamedTuple):
@@ -38,35 +53,56 @@ def windows(length: int, size: int) -> Iterator[Window]:
 def spaced(words: Sequence[str]) -> list[str]:
     """Spells each word as running text would: `do n't .` gives ` don`, `'t` and `.`."""
     spelt: list[str] = []
-    for before, word in zip(["", *words], words, strict=False):
-        if spelt and NEGATION.fullmatch(word):
+    before = ""
+    for word in words:
+        if word in NEGATIONS and spelt:
             spelt[-1] += word[0]
             spelt.append(word[1:])
+        elif before in OPENS or word in CLITICS or (word and not word.strip(CLOSING_MARKS)):
+            spelt.append(word)
         else:
-            spelt.append(word if before in OPENS or CLOSES.fullmatch(word) else " " + word)
+            spelt.append(" " + word)
+        before = word
     return spelt
 
 
 class Splitter:
-    """Splits words into pieces, at least one a word."""
+    """Splits words into pieces, at least one a word.
+
+    Attributes:
+        first, last: The ids that the encoder expects before and after a text's pieces.
+        stand_in: The ids for a word that yields none.
+    """
 
     def __init__(self, path: Path) -> None:
-        self._tokenizer = Tokenizer.from_file(str(path))
-        self._tokenizer.no_padding()
-        self._tokenizer.no_truncation()
-        self._tokenizer.encode_special_tokens = True  # A user's "</s>" is text.
-        self.first, *self._stand_in, self.last = self._tokenizer.encode(STAND_IN).ids
+        # A user's "</s>" is text.
+        self._encode = functools.partial(
+            Tokenizer.from_file(path).compile().encode,
+            encode_special_tokens=True,
+            padding=None,
+            truncation=None,
+        )
+        self.first, *self.stand_in, self.last = self._encode(STAND_IN).ids
+        self._recent = functools.lru_cache(_CACHED_WORDS)(self._pieces)
 
     def __call__(self, sentences: Sequence[Sequence[str]]) -> list[tuple[np.ndarray, np.ndarray]]:
         """Return, for each sentence, its piece ids and how many of them each word has."""
-        texts = [spaced(words) for words in sentences]
-        distinct = list({word for text in texts for word in text})
-        encoded = self._tokenizer.encode_batch_fast(distinct, add_special_tokens=False)
-        ids = {word: e.ids or self._stand_in for word, e in zip(distinct, encoded, strict=True)}
-        return [
-            (
-                np.array([piece for word in text for piece in ids[word]], np.int32),
-                np.array([len(ids[word]) for word in text], np.int32),
-            )
-            for text in texts
+        return [self.flat([words]) for words in sentences]
+
+    def flat(self, sentences: Sequence[Sequence[str]]) -> tuple[np.ndarray, np.ndarray]:
+        """The same for all the sentences together, end to end."""
+        recent, pieces = self._recent, self._pieces
+        words = [
+            recent(word) if len(word) <= _LONGEST_CACHED else pieces(word)
+            for words in sentences
+            for word in spaced(words)
         ]
+        ids = np.fromiter(itertools.chain.from_iterable(words), np.int32)
+        return ids, np.fromiter(map(len, words), np.int32, len(words))
+
+    def _pieces(self, word: str) -> list[int]:
+        # Half a surrogate pair, as in a tweet cut short, has no UTF-8 form.
+        word = word.encode(errors="replace").decode()
+        stretches = (word[start : start + STRETCH] for start in range(0, len(word), STRETCH))
+        encoded = (self._encode(stretch, add_special_tokens=False) for stretch in stretches)
+        return [piece for encoding in encoded for piece in encoding.ids] or self.stand_in
