@@ -1,44 +1,41 @@
 """Finding an encoder's files, on the Hugging Face hub or in a folder, and telling them apart."""
 
 import hashlib
-import importlib.util
+import re
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Self
 
-from mltagger.console import listing
-from mltagger.core.errors import UserError
-from mltagger.system.files import read_json
+import numpy as np
 
-CONFIG, TOKENIZER, WEIGHTS = FILES = ("config.json", "tokenizer.json", "model.safetensors")
-_FAMILIES = ("bert", "distilbert", "roberta", "xlm-roberta")
-_EXTRA = ("keras_hub", "tokenizers", "huggingface_hub", "safetensors")
+from mltagger.core.errors import UserError, listing
+from mltagger.encoders.architecture import Architecture
+from mltagger.encoders.hub import CONFIG, FILES, TOKENIZER, WEIGHTS, snapshot
+from mltagger.encoders.weights import Weights
+from mltagger.system.files import cache_dir, read_json, write_text
+
+_QUICK_TO_HASH = 20_000_000
 
 
 @dataclass(frozen=True)
-class Source:
+class Checkpoint:
     """
     Attributes:
         name: The hub's name for the encoder, or its folder's absolute path.
         commit: The hub's revision. None for a folder.
         sha256: Of the files, so that a copy of an encoder is known for the same one.
-        depth, width: How many layers it has, and how many features each gives a piece.
     """
 
     name: str
     commit: str | None
     sha256: str
     folder: Path
-    depth: int
-    width: int
+    architecture: Architecture
 
     @classmethod
     def find(cls, name: str, commit: str | None = None) -> Self:
-        if missing := [module for module in _EXTRA if not importlib.util.find_spec(module)]:
-            raise UserError(
-                f"Method pretrained needs {listing(missing)}. "
-                "Install its extra: pip install 'mltagger[pretrained]'"
-            )
         folder = Path(name).expanduser()
         if folder.is_dir():
             folder = folder.resolve()
@@ -51,52 +48,54 @@ class Source:
         elif folder.is_absolute() or name.startswith(".") or name.count("/") > 1:
             raise UserError(f"There is no encoder folder {name}. Say where it is with --encoder.")
         else:
-            folder = _download(name, commit)
+            folder = snapshot(name, commit, partial(_architecture, name))
             commit = folder.name
-        return cls(name, commit, _digest(folder), folder, *_shape(name, folder))
+        architecture = _architecture(name, folder)
+        digests = b"".join(bytes.fromhex(_sha256(folder / file)) for file in FILES)
+        return cls(name, commit, hashlib.sha256(digests).hexdigest(), folder, architecture)
+
+    @property
+    def depth(self) -> int:
+        return self.architecture.depth
+
+    @property
+    def width(self) -> int:
+        return self.architecture.width
+
+    @property
+    def tokenizer(self) -> Path:
+        return self.folder / TOKENIZER
+
+    def weights(self, legacy: bool = False) -> Weights:
+        architecture = self.architecture.legacy() if legacy else self.architecture
+        return Weights(self.folder / WEIGHTS, architecture)
+
+    def piece_embeddings(self) -> np.ndarray:
+        """[pieces, width], read-only and in the file's own type of float."""
+        return self.weights().pieces()
 
 
-def _download(name: str, commit: str | None) -> Path:
-    """Files that the hub's client already holds for a commit need no connection."""
-    folder = _fetch(name, CONFIG, commit).parent
-    _shape(name, folder)  # An encoder that will not do is refused before its weights are fetched.
-    for file in (TOKENIZER, WEIGHTS):
-        _fetch(name, file, folder.name)
-    return folder
+def _architecture(name: str, folder: Path) -> Architecture:
+    with suppress(ValueError):
+        if isinstance(config := read_json(folder / CONFIG), dict):
+            return Architecture.of(config, name)
+    raise UserError(f"{folder / CONFIG} is not a Hugging Face model's config.")
 
 
-def _fetch(name: str, file: str, commit: str | None) -> Path:
-    from huggingface_hub import errors, hf_hub_download
-
-    try:
-        return Path(hf_hub_download(name, file, revision=commit))
-    except (OSError, ValueError, errors.EntryNotFoundError) as error:
-        revision = f" --revision {commit}" if commit else ""
-        raise UserError(
-            f"The encoder {name} is no folder here, and its {file} could not be fetched from "
-            f"Hugging Face ({type(error).__name__}). Check the name and the connection; or run "
-            f"`hf download {name} {' '.join(FILES)}{revision} --local-dir FOLDER` on a machine "
-            "that is online, and give --encoder=FOLDER."
-        ) from error
-
-
-def _shape(name: str, folder: Path) -> tuple[int, int]:
-    try:
-        config = read_json(folder / CONFIG)
-        if (family := config["model_type"]) == "distilbert":
-            return config["n_layers"], config["dim"]
-        if family in _FAMILIES:
-            return config["num_hidden_layers"], config["hidden_size"]
-    except (ValueError, LookupError, TypeError) as error:
-        raise UserError(f"{folder / CONFIG} is not a Hugging Face model's config.") from error
-    raise UserError(
-        f"The encoder {name} is of type {family!r}. Choose one of type {listing(_FAMILIES)}."
-    )
-
-
-def _digest(folder: Path) -> str:
-    digest = hashlib.sha256()
-    for file in FILES:
-        with (folder / file).open("rb") as handle:
-            digest.update(hashlib.file_digest(handle, "sha256").digest())
-    return digest.hexdigest()
+def _sha256(path: Path) -> str:
+    """A large file is read for this once at most."""
+    # The hub's cache links to a large file under the name of its SHA-256.
+    link = path.readlink().as_posix() if path.is_symlink() else ""
+    if blob := re.fullmatch(r"\.\./\.\./blobs/([0-9a-f]{64})", link):
+        return blob[1]
+    status = path.stat()
+    identity = path, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+    note = cache_dir() / "digests" / hashlib.sha256(repr(identity).encode()).hexdigest()
+    with suppress(OSError):
+        return note.read_text()
+    with path.open("rb") as file:
+        digest = hashlib.file_digest(file, "sha256").hexdigest()
+    if status.st_size > _QUICK_TO_HASH:
+        with suppress(OSError):  # A read-only cache costs only time.
+            write_text(note, digest)
+    return digest
