@@ -1,90 +1,106 @@
-"""Words to features, through the first layers of a frozen keras-hub encoder."""
+"""Words to features, through the first layers of a frozen encoder, as fast as this machine can."""
 
+import functools
+import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
-import keras
-import keras_hub
 import numpy as np
 import tensorflow as tf
 
-from mltagger.layers.transformer import Block
-from mltagger.encoders.pieces import Splitter, windows
-from mltagger.system.runtime import side_by_side
+from mltagger.encoders.checkpoint import Checkpoint
+from mltagger.encoders.network import BATCH_PIECES, Network
+from mltagger.encoders.pieces import Splitter
+from mltagger.layers.onednn import quickest
 
-_BATCH_PIECES = 1024  # Larger batches are no faster on a CPU.
+type Sentences = Sequence[Sequence[str]]
+type Head = Callable[[tf.Tensor, tf.Tensor], tuple[tf.Tensor, tf.Tensor]]
+
+_CALL_PIECES = 4 * BATCH_PIECES
 
 
 class Encoder:
-    """A word's features are the mean over its pieces, and over each group of layers.
+    """A word's features are the mean over its pieces, and over each of the `groups` of layers.
 
-    Layer 0 is the embeddings. Layers past the last one in `groups` are not even loaded.
+    Args:
+        exact: Compute in float32, and not in the quickest arithmetic that the CPU has.
+        legacy: Compute as for stored models of formats 1 and 2.
+
+    Attributes:
+        size: How many features a word has.
+        arithmetic: The name of the arithmetic, on which the features depend a little.
     """
 
-    def __init__(self, folder: Path, groups: Sequence[Sequence[int]], dtype: str) -> None:
-        # Keras lists each thread's variables that are yet to be drawn, and would draw them later.
-        with ThreadPoolExecutor(1) as thread:
-            loading = thread.submit(_load, folder, groups, dtype)
-            self._split = Splitter(folder / "tokenizer.json")
-            self._run, self._window = loading.result()
+    def __init__(
+        self,
+        checkpoint: Checkpoint,
+        groups: Sequence[Sequence[int]],
+        exact: bool = False,
+        legacy: bool = False,
+    ) -> None:
+        weights, kernels = checkpoint.weights(legacy), quickest(exact)
+        self._split = Splitter(checkpoint.tokenizer)
+        self._embeddings = weights.pieces()  # It stays on disk, but for the rows that are used.
+        self._network = Network(weights, groups, (self._split.first, self._split.last), kernels)
+        self.size, self.arithmetic = self._network.size, kernels.arithmetic
 
-    def __call__(self, sentences: Sequence[Sequence[str]]) -> Iterator[tuple[int, np.ndarray]]:
-        """Yields each sentence's index and its float16 [words, features], shortest first."""
-        split = self._split(sentences)
-        order = sorted(range(len(split)), key=lambda index: len(split[index][0]))
-        cuts = [(i, cut) for i in order for cut in windows(len(split[i][0]), self._window)]
-        outputs = self._in_batches([split[i][0][cut.start : cut.stop] for i, cut in cuts])
-        for (index, cut), output in zip(cuts, outputs, strict=True):
-            ids, counts = split[index]
-            if cut.keep_start == 0:
-                owners = np.repeat(np.arange(len(counts)), counts)
-                sums = np.zeros((len(counts), output.shape[1]), np.float32)
-            kept = output[cut.keep_start - cut.start : cut.keep_stop - cut.start]
-            words, starts = np.unique(owners[cut.keep_start : cut.keep_stop], return_index=True)
-            sums[words] += np.add.reduceat(kept, starts)
-            if cut.keep_stop == len(ids):
-                sums /= counts[:, None]
-                yield index, sums.astype(np.float16)
+    def __call__(self, sentences: Sentences) -> np.ndarray:
+        """Returns float16 [words, size], the sentences end to end."""
+        return self._features(sentences)[0]
 
-    def _in_batches(self, rows: Sequence[np.ndarray]) -> Iterator[np.ndarray]:
-        """Yields the states of each row of piece ids. The rows are in rising order of length."""
-        batches: list[list[np.ndarray]] = [[]]
-        for row in rows:
-            if batches[-1] and (len(batches[-1]) + 1) * (len(row) + 2) > _BATCH_PIECES:
-                batches.append([])
-            batches[-1].append(row)
-        for states in side_by_side(self._states, batches):
-            yield from states
+    @functools.cached_property
+    def _features(self) -> Callable[[Sentences], tuple[np.ndarray, np.ndarray]]:
+        return self.then(lambda features, lengths: (tf.cast(features, tf.float16), lengths))
 
-    def _states(self, batch: Sequence[np.ndarray]) -> list[np.ndarray]:
-        ids, mask = np.zeros((2, len(batch), max(map(len, batch)) + 2), np.int32)
-        for place, pieces in enumerate(batch):
-            ids[place, : len(pieces) + 2] = [self._split.first, *pieces, self._split.last]
-            mask[place, : len(pieces) + 2] = 1
-        states = self._run(tf.constant(ids), tf.constant(mask)).numpy()
-        return [state[1 : len(pieces) + 1] for state, pieces in zip(states, batch, strict=True)]
+    def then(self, head: Head) -> Callable[[Sentences], tuple[np.ndarray, np.ndarray]]:
+        """Joins the encoder and `head` in one graph, and returns a function that runs it.
 
-
-def _load(folder: Path, groups: Sequence[Sequence[int]], dtype: str) -> tuple[Callable, int]:
-    """The function from piece ids and their mask to features, and how many pieces it takes."""
-
-    def forward(ids: tf.Tensor, mask: tf.Tensor) -> tf.Tensor:
-        inputs = {"token_ids": ids, "padding_mask": mask, "segment_ids": tf.zeros_like(ids)}
-        embedded = embed({name: inputs[name] for name in embed.input})
-        states = [tf.reshape(embedded, [-1, embedded.shape[-1]])]
-        for block in blocks:
-            states.append(block(states[-1], mask))
-        means = [tf.add_n([states[i] for i in group]) / len(group) for group in groups]
-        return tf.reshape(tf.concat(means, -1), [*tf.unstack(tf.shape(ids)), -1])
-
-    # The scope holds the stored weights, which spares seconds of drawing random ones first.
-    with keras.StatelessScope(initialize_variables=False):
-        backbone = keras_hub.models.Backbone.from_preset(
-            str(folder), num_layers=max(map(max, groups)), dtype="float32"
+        `head` takes the float32 features and the lengths of some of the texts. It gives one
+        tensor with a row for each word, and one with a row for each text.
+        """
+        graph = tf.function(
+            lambda vectors, counts, lengths: head(self._network(vectors, counts, lengths), lengths),
+            autograph=False,
+        ).get_concrete_function(
+            tf.TensorSpec([None, self._embeddings.shape[1]]),
+            tf.TensorSpec([None], tf.int32),
+            tf.TensorSpec([None], tf.int32),
         )
-        embed = keras.Model(backbone.input, backbone.transformer_layers[0].input[0])
-        blocks = [Block(layer, dtype) for layer in backbone.transformer_layers]
-        grid = tf.TensorSpec([None, None], tf.int32)
-        run = tf.function(forward, autograph=False).get_concrete_function(grid, grid)
-    return run, backbone.max_sequence_length - 2
+        return functools.partial(self._run, graph)
+
+    def _run(self, graph: Callable, sentences: Sentences) -> tuple[np.ndarray, np.ndarray]:
+        def call(ids: np.ndarray, counts: np.ndarray, lengths: np.ndarray) -> list[np.ndarray]:
+            vectors = self._embeddings[ids].astype(np.float32, copy=False)
+            return [x.numpy() for x in graph(*map(tf.constant, (vectors, counts, lengths)))]
+
+        ids, counts = self._split.flat(sentences)
+        lengths = np.fromiter(map(len, sentences), np.int32, len(sentences))
+        word_bounds = np.cumulative_sum(lengths, include_initial=True)
+        piece_bounds = np.cumulative_sum(counts, include_initial=True)[word_bounds]
+        parts = list(_parts(np.diff(piece_bounds)))
+        if len(parts) < 2:
+            by_word, by_text = call(ids, counts, lengths)
+            return by_word, by_text
+
+        def run_part(texts: np.ndarray) -> tuple[np.ndarray, list[np.ndarray]]:
+            words = _items(word_bounds, texts)
+            return words, call(ids[_items(piece_bounds, texts)], counts[words], lengths[texts])
+
+        with ThreadPoolExecutor(os.process_cpu_count()) as pool:
+            for texts, (words, results) in zip(parts, pool.map(run_part, parts), strict=True):
+                if texts is parts[0]:
+                    by_word = np.empty_like(results[0], shape=(len(counts), *results[0].shape[1:]))
+                    by_text = np.empty_like(results[1], shape=(len(lengths), *results[1].shape[1:]))
+                by_word[words], by_text[texts] = results
+        return by_word, by_text
+
+
+def _parts(sizes: np.ndarray) -> Iterator[np.ndarray]:
+    """The texts for each call: those of like size together, and the longest first."""
+    order = np.argsort(-sizes, kind="stable")
+    calls = (np.cumsum(sizes[order]) - sizes[order]) // _CALL_PIECES
+    yield from np.split(order, np.flatnonzero(np.diff(calls)) + 1)
+
+
+def _items(bounds: np.ndarray, texts: np.ndarray) -> np.ndarray:
+    return np.concatenate([np.arange(bounds[text], bounds[text + 1]) for text in texts])

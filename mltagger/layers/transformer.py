@@ -1,60 +1,118 @@
-"""One layer of a BERT-like encoder, as four plain matrix products."""
+"""One frozen layer of a BERT-like encoder, over windows laid end to end with no padding."""
 
-import keras_hub
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import NamedTuple, Self
+
+import numpy as np
 import tensorflow as tf
 
+type Pair = tuple[np.ndarray, np.ndarray]
+
+ACTIVATIONS: dict[str, Callable[[tf.Tensor], tf.Tensor]] = {
+    "gelu": tf.nn.gelu,
+    "gelu_tanh": partial(tf.nn.gelu, approximate=True),
+    "relu": tf.nn.relu,
+    "silu": lambda x: x * tf.sigmoid(x),
+}
 _MASKED = -1e9
 
 
-class Block:
-    """Computes what keras-hub's `TransformerEncoder` does, from that layer's weights.
+class Kernels(tf.Module):
+    """A layer's arithmetic in float32, on kernels that every build of TensorFlow has."""
 
-    That layer multiplies with `einsum`, which gains nothing from bfloat16 on a CPU. Here the
-    products are in `dtype`, and attention, sums and normalisation stay in float32.
+    arithmetic = "float32"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._variables: list[tf.Variable] = []
+
+    def hold(self, array: np.ndarray) -> tf.Tensor:
+        """As a variable, since an export's constants must all fit in 2 GB."""
+        self._variables.append(tf.Variable(np.asarray(array, np.float32), trainable=False))
+        return self._variables[-1]
+
+    def dense(self, matrix: np.ndarray, bias: np.ndarray, activation: str = "") -> Callable:
+        """`matrix` is [outputs, inputs]."""
+        kernel, shift = self.hold(matrix.T), self.hold(bias)
+        activate = ACTIVATIONS[activation] if activation else lambda x: x
+        return lambda x: activate(tf.nn.bias_add(tf.matmul(x, kernel), shift))
+
+    def norm(self, gain: np.ndarray, shift: np.ndarray, epsilon: float) -> Callable:
+        gains, shifts = self.hold(gain), self.hold(shift)
+
+        def normalise(x: tf.Tensor) -> tf.Tensor:
+            x -= tf.reduce_mean(x, 1, keepdims=True)
+            x *= tf.math.rsqrt(tf.reduce_mean(x * x, 1, keepdims=True) + epsilon)
+            return tf.nn.bias_add(x * gains, shifts)
+
+        return normalise
+
+    def attend(
+        self, query: tf.Tensor, key: tf.Tensor, value: tf.Tensor, bias: tf.Tensor
+    ) -> tf.Tensor:
+        query *= query.shape[-1] ** -0.5
+        return tf.nn.softmax(tf.matmul(query, key, transpose_b=True) + bias) @ value
+
+
+class Grid(NamedTuple):
+    """How to gather flat pieces into the padded grid that attention alone needs, and back.
+
+    Attributes:
+        query, key, value: [windows, heads, places], into the projection cut into heads.
+        back: [pieces, heads], into the grid's vectors.
+        bias: Added to attention's logits, to hide the padding.
     """
 
-    def __init__(self, layer: keras_hub.layers.TransformerEncoder, dtype: str) -> None:
-        self._weights = {"/".join(w.path.split("/")[-2:]): w.value for w in layer.weights}
-        self._heads, self._epsilon = layer.num_heads, layer.layer_norm_epsilon
-        self._activation, self._dtype = layer.activation, dtype
-        self._project = self._dense("query", "key", "value")
-        self._merge = self._dense("attention_output")
-        self._widen = self._dense("feedforward_intermediate_dense")
-        self._narrow = self._dense("feedforward_output_dense")
+    query: tf.Tensor
+    key: tf.Tensor
+    value: tf.Tensor
+    back: tf.Tensor
+    bias: tf.Tensor
 
-    def __call__(self, states: tf.Tensor, mask: tf.Tensor) -> tf.Tensor:
-        """`states` is float32 [rows * pieces, width]; `mask` is [rows, pieces], 0 for padding."""
-        width = states.shape[-1]
-        size = width // self._heads
-        grid = [*tf.unstack(tf.shape(mask)), 3, self._heads, size]
-        projected = tf.reshape(self._multiply(states, *self._project), grid)
-        query, key, value = tf.unstack(tf.cast(tf.transpose(projected, [2, 0, 3, 1, 4]), "float32"))
-        logits = tf.matmul(query, key, transpose_b=True) * size**-0.5
-        logits += tf.cast(1 - mask, "float32")[:, None, None] * _MASKED
-        attended = tf.reshape(
-            tf.transpose(tf.nn.softmax(logits) @ value, [0, 2, 1, 3]), [-1, width]
+    @classmethod
+    def of(
+        cls, sizes: tf.Tensor, window: tf.Tensor, place: tf.Tensor, places: tf.Tensor, heads: int
+    ) -> Self:
+        """`sizes` are the windows', and each piece has a `window` and a `place` in it."""
+        head, columns, sizes = (
+            np.arange(heads, dtype=np.int32),
+            tf.range(places),
+            sizes[:, None, None],
         )
-        states = self._add(states, self._multiply(attended, *self._merge), "self_attention")
-        hidden = self._activation(self._multiply(states, *self._widen))
-        return self._add(states, self._multiply(hidden, *self._narrow), "feedforward")
+        pieces = tf.cumsum(sizes, exclusive=True) + tf.minimum(columns, sizes - 1)
+        query = pieces * (3 * heads) + head[:, None]
+        back = (window[:, None] * heads + head) * places + place[:, None]
+        bias = tf.cast(columns >= sizes, tf.float32)[:, None] * _MASKED
+        return cls(query, query + heads, query + 2 * heads, back, bias)
 
-    def _dense(self, *names: str) -> tuple[tf.Tensor, tf.Tensor]:
-        """The named layers side by side, as one matrix and one bias."""
 
-        def take(key: str, shape: list[int]) -> tf.Tensor:
-            return tf.reshape(tf.cast(self._weights.pop(key), self._dtype), shape)
+class Block:
+    """Self-attention and a feed-forward part, each added to its input and then normalised."""
 
-        biases = [take(f"{name}/bias", [-1]) for name in names]
-        kernels = [take(f"{name}/kernel", [-1, len(biases[0])]) for name in names]
-        return tf.concat(kernels, 1), tf.concat(biases, 0)
+    def __init__(
+        self,
+        parts: Mapping[str, Pair],
+        heads: int,
+        activation: str,
+        epsilon: float,
+        kernels: Kernels,
+    ) -> None:
+        self._width = len(parts["query"][0])
+        self._size, self._attend = self._width // heads, kernels.attend
+        joined = zip(parts["query"], parts["key"], parts["value"], strict=True)
+        self._project = kernels.dense(*(np.concatenate(x, dtype=np.float32) for x in joined))
+        self._merge = kernels.dense(*parts["merge"])
+        self._attention_norm = kernels.norm(*parts["attention_norm"], epsilon)
+        self._widen = kernels.dense(*parts["widen"], activation)
+        self._narrow = kernels.dense(*parts["narrow"])
+        self._output_norm = kernels.norm(*parts["output_norm"], epsilon)
 
-    def _multiply(self, inputs: tf.Tensor, kernel: tf.Tensor, bias: tf.Tensor) -> tf.Tensor:
-        return tf.nn.bias_add(tf.cast(inputs, self._dtype) @ kernel, bias)
-
-    def _add(self, states: tf.Tensor, update: tf.Tensor, part: str) -> tf.Tensor:
-        """The residual connection, and the layer normalisation after it."""
-        states += tf.cast(update, "float32")
-        states -= tf.reduce_mean(states, -1, keepdims=True)
-        states *= tf.math.rsqrt(tf.reduce_mean(states * states, -1, keepdims=True) + self._epsilon)
-        gain, shift = (self._weights[f"{part}_layer_norm/{name}"] for name in ("gamma", "beta"))
-        return states * gain + shift
+    def __call__(self, states: tf.Tensor, grid: Grid) -> tf.Tensor:
+        """`states` is float32 [pieces, width]."""
+        heads = tf.reshape(self._project(states), [-1, self._size])
+        query, key, value = (tf.gather(heads, at) for at in (grid.query, grid.key, grid.value))
+        heads = tf.reshape(self._attend(query, key, value, grid.bias), [-1, self._size])
+        attended = tf.reshape(tf.gather(heads, grid.back), [-1, self._width])
+        states = self._attention_norm(states + self._merge(attended))
+        return self._output_norm(states + self._narrow(self._widen(states)))
