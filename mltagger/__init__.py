@@ -1,34 +1,37 @@
 """Train on labelled sentences, get labelled words.
 
->>> tagger = mltagger.train(corpus="sample")
->>> tagger.tag(["This may suggest a role for IL-2."])[0].labels
+>>> tagger = mltagger.train(path_train="reviews.csv")
+>>> tagger.tag(["The plot drags, but the acting is a joy."])[0].labels
 """
 
-import importlib
+import pkgutil
 from typing import TYPE_CHECKING, Any
 
 from mltagger.core.errors import UserError
 
 if TYPE_CHECKING:
-    from mltagger.comparison.systems import compare
+    from mltagger.classifier import Classifier
     from mltagger.core.tagged import Tagged
-    from mltagger.experiment import train
-    from mltagger.methods.model import Tagger
-    from mltagger.storage.model import load
+    from mltagger.workflows.compare import compare
+    from mltagger.workflows.distil import distil
+    from mltagger.workflows.tagger import Tagger, load
+    from mltagger.workflows.train import train
 
-__all__ = ["Tagged", "Tagger", "UserError", "compare", "load", "train"]
+__all__ = ["Classifier", "Tagged", "Tagger", "UserError", "compare", "distil", "load", "train"]
 
 # Imported on first use, so that `mltagger --help` does not wait for NumPy.
 _HOMES = {
-    "Tagged": "data.tagged",
-    "Tagger": "methods.tagger",
-    "compare": "comparison.systems",
-    "load": "storage.model",
-    "train": "experiment",
+    "Classifier": "classifier",
+    "Tagged": "core.tagged",
+    "Tagger": "workflows.tagger",
+    "compare": "workflows.compare",
+    "distil": "workflows.distil",
+    "load": "workflows.tagger",
+    "train": "workflows.train",
 }
 
 
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'mltagger' has no attribute {name!r}")
-    return getattr(importlib.import_module(f"mltagger.{_HOMES[name]}"), name)
+    return pkgutil.resolve_name(f"mltagger.{_HOMES[name]}:{name}")

@@ -6,7 +6,7 @@ from itertools import chain, count
 
 import numpy as np
 
-from mltagger.core.text import Sentence
+from mltagger.core.text import Text
 
 
 def compose(token: str) -> str:
@@ -20,7 +20,7 @@ def distinct(values: Iterable[str]) -> tuple[list[str], np.ndarray]:
     return list(ids), np.fromiter(map(ids.__getitem__, values), np.intp, len(values))
 
 
-def distinct_forms(sentences: Sequence[Sentence]) -> tuple[list[str], np.ndarray]:
+def distinct_forms(texts: Sequence[Text]) -> tuple[list[str], np.ndarray]:
     """The different tokens, composed, and the index among them of each token in turn."""
-    forms, ids = distinct(chain.from_iterable(sentence.tokens for sentence in sentences))
+    forms, ids = distinct(chain.from_iterable(text.tokens for text in texts))
     return list(map(compose, forms)), ids

@@ -1,17 +1,11 @@
-"""Which of the user's labels are positive."""
+"""What a model's labels are, and what they mean."""
 
 import functools
-from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from itertools import chain
-from typing import Self
+from typing import Literal
 
-from mltagger.console import listing
-from mltagger.core.text import Sentence
-from mltagger.core.spans import OUTSIDE
-from mltagger.core.errors import UserError
-from mltagger.settings import Settings
+from mltagger.core.spans import OUTSIDE, Span, runs_of, spans_of, split_tag
 
 _USUAL_PAIRS = [
     ("0", "1"),
@@ -37,105 +31,75 @@ def canonical(label: str) -> str:
     return str(int(number)) if number.is_integer() else label
 
 
-def count_labels(sentences: Iterable[Sentence]) -> Counter[str]:
-    """The labels that decide the sentences' classes: their own, or else their tokens'."""
-    return Counter(
-        chain.from_iterable(s.labels or () if s.label is None else (s.label,) for s in sentences)
-    )
-
-
-@dataclass(frozen=True)
-class LabelMap:
-    """Sorts labels into negative and positive. A model stores the map that it was trained with.
-
-    Attributes:
-        negatives, positives: The labels of each class, as the training data wrote them.
-        others: The class of a token label that is in neither list.
-        of_tokens: Whether these were the labels of tokens, not of whole records.
-    """
-
-    negatives: tuple[str, ...]
-    positives: tuple[str, ...]
-    others: bool = True
-    of_tokens: bool = True
-
-    @classmethod
-    def infer(cls, sentences: Sequence[Sentence], settings: Settings) -> Self:
-        spellings: dict[str, str] = {}
-        for label, _ in count_labels(sentences).most_common():
-            spellings.setdefault(canonical(label), label)
-        positive = _positive_labels(spellings, settings)
-        names = sorted(spellings.items())
-        return cls(
-            negatives=tuple(name for key, name in names if key not in positive),
-            positives=tuple(name for key, name in names if key in positive),
-            others=settings.positive_label is None,
-            of_tokens=all(sentence.label is None for sentence in sentences),
-        )
-
-    @property
-    def names(self) -> tuple[str, str]:
-        """What the model calls the negative and the positive class."""
-        negative = "|".join(self.negatives) if len(self.negatives) < 4 else "other"
-        positive = "|".join(self.positives) if len(self.positives) < 4 else "flagged"
-        return negative or OUTSIDE, positive or "flagged"
-
-    def apply(self, sentences: Sequence[Sentence], source: str) -> None:
-        """Sets each sentence's `positive` and `flags`, and refuses labels that do not fit."""
-        of_records = {s.label for s in sentences if s.label is not None}
-        of_tokens = set(chain.from_iterable(s.labels or () for s in sentences))
-        record_class = self._classes(of_records, source, tokens=False)
-        token_class = self._classes(of_tokens, source, tokens=True)
-        for sentence in sentences:
-            if sentence.labels is not None:
-                sentence.flags = [token_class[label] for label in sentence.labels]
-            if sentence.label is not None:
-                sentence.positive = record_class[sentence.label]
-            elif sentence.positive is None and sentence.flags is not None:
-                sentence.positive = any(sentence.flags)
-
-    def _classes(self, labels: Collection[str], source: str, tokens: bool) -> dict[str, bool]:
-        known = {canonical(label): False for label in self.negatives}
-        known |= {canonical(label): True for label in self.positives}
-        found = {canonical(label) for label in labels}
-        if tokens and not self.of_tokens and canonical(OUTSIDE) in found - known.keys():
-            return {label: canonical(label) != canonical(OUTSIDE) for label in labels}
-        # A new token label is safe to place only beside the one that the user named.
-        if tokens and any(known.get(key) is (not self.others) for key in found):
-            return {label: known.get(canonical(label), self.others) for label in labels}
-        understands_usual = all(USUAL.get(key) is side for key, side in known.items())
-        if (self.of_tokens or understands_usual) and _are_usual(found):
-            known = USUAL | known
-        if strangers := sorted(label for label in labels if canonical(label) not in known):
-            raise UserError(
-                f"{source} has the labels {listing(strangers)}, which the model does not know. "
-                f"Its negative labels are {listing(self.negatives)} and its positive labels "
-                f"{listing(self.positives)}. Relabel the file, or name --label_column."
-            )
-        return {label: known[canonical(label)] for label in labels}
-
-
-def _are_usual(keys: Collection[str]) -> bool:
+def are_usual(keys: Collection[str]) -> bool:
     # With -1, 0 and 1, the 0 is a third class.
     return set(keys) <= USUAL.keys() and not {"-1", "0"} <= set(keys)
 
 
-def _positive_labels(spellings: dict[str, str], settings: Settings) -> set[str]:
-    found = f"The labels found are {listing(spellings.values())}."
-    if settings.positive_label is not None:
-        wanted = set(map(canonical, settings.positive_label.split(",")))
-        if missing := sorted(wanted - spellings.keys()):
-            raise UserError(f"No training label is positive_label {listing(missing)}. {found}")
-        return wanted
-    negative = canonical(settings.default_label)
-    # A lone label is reported later, as data with one class.
-    if negative in spellings or len(spellings) < 2:
-        return spellings.keys() - {negative}
-    if settings.default_label != OUTSIDE:
-        raise UserError(f"No training label is default_label {settings.default_label!r}. {found}")
-    if _are_usual(spellings):
-        return {key for key in spellings if USUAL[key]}
-    raise UserError(
-        f"Cannot tell which labels are positive. {found} Name the one negative label with "
-        "--default_label, or the labels to find with --positive_label."
-    )
+@dataclass(frozen=True)
+class Labels:
+    """Decided once, from the training data, and stored in the model.
+
+    Attributes:
+        kind: A text has `one` of the labels or `any` of them, and words are flagged for each. A
+            label or its absence is `any` with one name. With `spans` (BIO and the like) and `tags`
+            (such as parts of speech), each token gets one of the names instead.
+        names: The columns of targets and scores.
+        none: What a text with no label is called, if the data has a name for that. With `one` it
+            is among `names`, and flags no word.
+        negatives: The spellings in the data that mean none.
+        positives: With one name, the spellings that mean it.
+        others: With one name, whether a token label in neither list means it.
+        of_tokens: Whether the names come from the labels of tokens, not of whole texts.
+    """
+
+    kind: Literal["one", "any", "spans", "tags"]
+    names: tuple[str, ...]
+    none: str | None = None
+    negatives: tuple[str, ...] = ()
+    positives: tuple[str, ...] = ()
+    others: bool = True
+    of_tokens: bool = True
+
+    @property
+    def flags_words(self) -> bool:
+        return self.kind in ("one", "any")
+
+    @property
+    def is_binary(self) -> bool:
+        return self.kind == "any" and len(self.names) == 1
+
+    @property
+    def outside(self) -> str:
+        """The label of a word that is not flagged."""
+        if self.none is not None:
+            return self.none
+        return "_" if OUTSIDE in self.names and self.flags_words else OUTSIDE
+
+    @functools.cached_property
+    def flagging(self) -> tuple[str, ...]:
+        """The names that words can be flagged for."""
+        return tuple(name for name in self.names if name != self.none)
+
+    @functools.cached_property
+    def tags(self) -> tuple[str, ...]:
+        """What a token can be labelled, in the order of tag ids."""
+        return (self.outside, *self.names) if self.flags_words else self.names
+
+    @functools.cached_property
+    def columns(self) -> dict[str, int]:
+        return {name: column for column, name in enumerate(self.names)}
+
+    @functools.cached_property
+    def _spellings(self) -> dict[str, str]:
+        return {canonical(name): name for name in self.names}
+
+    def name_of(self, label: str) -> str | None:
+        """The name that a label stands for, as `per` and `B-PER` do for `PER`."""
+        known = self._spellings
+        return known.get(canonical(label)) or known.get(canonical(split_tag(label)[1]))
+
+    def spans(self, tags: Sequence[str]) -> list[Span]:
+        if self.flags_words:
+            return runs_of(tags, self.outside)
+        return spans_of(tags) if self.kind == "spans" else []

@@ -1,14 +1,15 @@
 """How a setting is declared, and how a typed value is made from what the user wrote."""
 
+import copy
 import dataclasses
+import difflib
 import math
 import os
 import typing
-from typing import Any, TypeVar
+from collections.abc import Mapping
+from typing import Any, Self
 
 from mltagger.core.errors import UserError
-
-T = TypeVar("T")
 
 _TRUTH = {"true": True, "yes": True, "on": True, "1": True}
 _TRUTH |= {"false": False, "no": False, "off": False, "0": False}
@@ -16,11 +17,21 @@ _TRUTH |= {"false": False, "no": False, "off": False, "0": False}
 
 @dataclasses.dataclass(frozen=True)
 class Rule:
+    """
+    Attributes:
+        verbatim: Whether spaces around the value count.
+        local: Whether it names a place on this machine, which no stored model keeps.
+        fixed: Whether it shapes the weights, so that a trained model cannot change it.
+    """
+
     help: str
     choices: tuple[str, ...] = ()
     least: float | None = None
     above: float | None = None
     most: float | None = None
+    verbatim: bool = False
+    local: bool = False
+    fixed: bool = False
 
     def admits(self, value: Any) -> bool:
         return (
@@ -39,9 +50,59 @@ class Rule:
         return f"{noun}, {bounds}" if bounds else noun
 
 
-def setting(default: T, help: str, **limits: Any) -> T:
+def setting[T](default: T, help: str, **limits: Any) -> T:
     """Declares a field. Its annotation gives the type; `| None` lets it be blank."""
     return dataclasses.field(default=default, metadata={"rule": Rule(help, **limits)})
+
+
+def redefault[T](group: type[Settings], key: str, default: T) -> T:
+    """Declares a field of `group` again, in a subclass, with another default."""
+    return dataclasses.field(default=default, metadata=group.fields()[key].metadata)
+
+
+@dataclasses.dataclass(frozen=True)
+class Settings:
+    """A group of settings. Its docstring is its heading on the reference page."""
+
+    @classmethod
+    def fields(cls) -> dict[str, dataclasses.Field]:
+        return {field.name: field for field in dataclasses.fields(cls)}
+
+    @classmethod
+    def of(cls, **given: object) -> Self:
+        """Checks the given values, and fills in the rest."""
+        values = parse_values(given, cls.fields())
+        return cls(**cls.implied(values) | values)
+
+    @classmethod
+    def among(cls, values: Mapping[str, object]) -> Self:
+        """The same, passing over the keys of other groups."""
+        return cls.of(**{key: values[key] for key in cls.fields() if key in values})
+
+    @classmethod
+    def implied(cls, given: Mapping[str, Any]) -> dict[str, Any]:
+        """The defaults that follow from a given value."""
+        return {}
+
+    def replace(self, **changes: object) -> Self:
+        return copy.replace(self, **parse_values(changes, self.fields()))
+
+    def as_dict(self) -> dict[str, Any]:
+        return {key: getattr(self, key) for key in self.fields()}
+
+
+def parse_values(
+    given: Mapping[str, object], fields: Mapping[str, dataclasses.Field]
+) -> dict[str, Any]:
+    for key in given:
+        if key not in fields:
+            nearest = difflib.get_close_matches(key, fields, n=1, cutoff=0)[0]
+            raise UserError(f"There is no setting {key!r}. Did you mean {nearest!r}?")
+    return {key: parse(fields[key], value) for key, value in given.items()}
+
+
+def rule_of(field: dataclasses.Field) -> Rule:
+    return field.metadata["rule"]
 
 
 def kind_of(field: dataclasses.Field) -> type:
@@ -49,7 +110,7 @@ def kind_of(field: dataclasses.Field) -> type:
 
 
 def expected(field: dataclasses.Field) -> str:
-    return field.metadata["rule"].describe(kind_of(field))
+    return rule_of(field).describe(kind_of(field))
 
 
 def parse(field: dataclasses.Field, value: object) -> Any:
@@ -57,15 +118,15 @@ def parse(field: dataclasses.Field, value: object) -> Any:
     if isinstance(value, list | tuple):
         value = (":" if field.name == "path_test" else ",").join(map(str, value))
     text = "" if value is None else os.fspath(value) if isinstance(value, os.PathLike) else value
-    text = str(text).strip()
+    rule = rule_of(field)
+    text = str(text) if rule.verbatim else str(text).strip()
     if not text and typing.get_args(field.type):
         return None
-    rule: Rule = field.metadata["rule"]
     try:
         parsed = _convert(text.lower() if rule.choices else text, kind_of(field))
         if text and rule.admits(parsed):
             return parsed
-    except (KeyError, ValueError):
+    except KeyError, ValueError:
         pass
     raise UserError(f"{field.name} must be {expected(field)}, but is {text!r}.")
 

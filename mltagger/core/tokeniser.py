@@ -6,7 +6,7 @@ from itertools import islice
 
 import re2
 
-from mltagger.core.text import Sentence
+from mltagger.core.text import Text
 
 # Each use of a Unicode class adds about a thousand states to the automaton, and TensorFlow gives
 # RE2 no more than its default memory, so the pattern uses few.
@@ -49,12 +49,12 @@ class Tokeniser:
         self._split_cached = functools.lru_cache(maxsize=1 << 16)(self._split)
 
     @functools.cached_property
-    def _regex(self) -> "re2._Regexp":
+    def _regex(self) -> re2._Regexp:
         options = re2.Options()
         options.log_errors = False  # RE2 would log each fall-back to its slower engine.
         return re2.compile(self.pattern, options)
 
-    def __call__(self, text: str, give_up_after: int = sys.maxsize - 1) -> Sentence:
+    def __call__(self, text: str, give_up_after: int = sys.maxsize - 1) -> Text:
         """A result of more than `give_up_after` tokens is cut short, for the caller to refuse."""
         tokens, offsets, position = [], [], 0
         # Most stretches between spaces have been seen before, so RE2 rarely has to run.
@@ -69,7 +69,7 @@ class Tokeniser:
             position += len(stretch) + 1
             if len(tokens) > give_up_after:
                 break
-        return Sentence(tokens, text=text, offsets=offsets)
+        return Text(tokens, text, offsets)
 
     def _split(self, stretch: str, most: int | None = None) -> list[tuple[str, int, int]]:
         # Half a surrogate pair, as in a tweet cut short, has no UTF-8 form for RE2 to read.

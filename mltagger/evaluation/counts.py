@@ -1,6 +1,8 @@
 """Precision, recall and F-scores from counts. 0/0 is 0."""
 
-Results = dict[str, float]
+from typing import Any
+
+type Results = dict[str, float]
 
 
 def ratio(part: float, whole: float) -> float:
@@ -18,3 +20,9 @@ def precision_recall(correct: float, predicted: float, total: float) -> Results:
 
 def prefixed(prefix: str, results: Results) -> Results:
     return {f"{prefix}_{key}": value for key, value in results.items()}
+
+
+def flag_scores(gold: Any, predicted: Any) -> Results:
+    """The original's four scores, for two boolean arrays."""
+    scores = precision_recall((gold & predicted).sum(), predicted.sum(), gold.sum())
+    return scores | {"f05": f_score(scores["p"], scores["r"], beta=0.5)}

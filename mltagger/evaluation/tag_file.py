@@ -5,13 +5,13 @@ from collections import Counter
 from itertools import chain
 
 from mltagger.console import listing
+from mltagger.core.errors import UserError
+from mltagger.core.spans import OUTSIDE, are_span_tags, split_tag
+from mltagger.evaluation.counts import Results
+from mltagger.evaluation.tags import Tags, accuracy, span_scores
 from mltagger.formats.columns import read_columns
 from mltagger.formats.lines import Lines
 from mltagger.formats.reading import Reading
-from mltagger.core.spans import OUTSIDE, are_span_tags, split_tag
-from mltagger.core.errors import UserError
-from mltagger.evaluation.counts import Results
-from mltagger.evaluation.tags import Tags, accuracy, span_scores
 
 _HEADER = re.compile(r"\S*(gold|true|label|tag)\S* \S*(pred|guess|system)\S*", re.IGNORECASE)
 _LAYOUT = (

@@ -1,76 +1,87 @@
 """The table of methods. It imports none of them, so that reading it costs nothing."""
 
-import importlib
-from dataclasses import dataclass, field
+import pkgutil
+from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from mltagger.core.errors import UserError, listing
+from mltagger.methods.settings import ModelSettings
 from mltagger.system.runtime import starting_tensorflow
-
-if TYPE_CHECKING:
-    from mltagger.methods.model import Tagger
 
 
 @dataclass(frozen=True)
 class Method:
     """
     Attributes:
-        class_name: The `Tagger`, which lies in the module named after the method.
+        model, settings: Its `Model` and its `ModelSettings`, as `module:Class`. A module that
+            starts with a dot is in this package.
         supervised: Whether it trains on token labels.
+        several_labels: Whether it can keep the labels of texts apart.
+        cross_fits: Whether it holds out texts by itself, and so needs no dev set.
+        corrections: Whether it learns from corrected words beside the labels of texts.
         reads_features: Whether it uses `feature_columns`.
-        per_label: Whether it can keep several positive labels apart.
-        lstm: Whether it is built on the paper's encoder. Those methods export.
         family: Methods of one family can tag with each other's models.
-        stops_on_sentences: Whether a `dev_sent_` result may choose its epoch.
-        rate: The setting that gives its step size.
-        defaults: Settings whose default differs for this method.
-        fixed: Settings that have one value for this method, whatever a config says.
+        distilled: Whether it learns from another model, and so is not for `train`.
     """
 
-    class_name: str
+    model: str
+    settings: str = ".settings:ModelSettings"
     supervised: bool = False
+    several_labels: bool = False
+    cross_fits: bool = False
+    corrections: bool = False
     reads_features: bool = False
-    per_label: bool = False
-    lstm: bool = False
     family: str | None = None
-    stops_on_sentences: bool = False
-    rate: str = "learningrate"
-    defaults: dict[str, Any] = field(default_factory=dict)
-    fixed: dict[str, Any] = field(default_factory=dict)
+    distilled: bool = False
+
+    @property
+    def settings_class(self) -> type[ModelSettings]:
+        return _resolve(self.settings)
+
+    def new_model(self, settings: ModelSettings, labels: Any) -> Any:
+        with starting_tensorflow():
+            return _resolve(self.model)(settings, labels)
 
 
-# Token labels can feed a larger network, and for longer, than sentence labels can.
-_TAGGING_NETWORK = {
-    "word_recurrent_size": 128,
-    "whidden_layer_size": 0,
-    "hidden_layer_size": 0,
-    "learningrate": 0.004,
-    "learningrate_decay": 0.5,
-    "stop_if_no_improvement_for_epochs": 7,
-}
+def _resolve(name: str) -> Any:
+    return pkgutil.resolve_name(__name__ + name if name.startswith(".") else name)
 
-# The head's rate falls to 0 by its own schedule, which must run to its end.
-_OWN_SCHEDULE = {"learningrate_decay": 1.0, "stop_if_no_improvement_for_epochs": 0}
 
-_classifier = partial(Method, lstm=True, family="classifier", stops_on_sentences=True)
-_tagging_network = partial(Method, lstm=True, supervised=True, defaults=_TAGGING_NETWORK)
-_linear = partial(Method, supervised=True, reads_features=True, rate="adagrad_rate")
+_classifier = partial(
+    Method, settings=".lstm.settings:ClassifierSettings", family="classifier", corrections=True
+)
+_tagging_network = partial(Method, settings=".lstm.settings:TaggingSettings", supervised=True)
+_linear = partial(
+    Method, settings=".classic.settings:LinearSettings", supervised=True, reads_features=True
+)
 
 METHODS = {
-    "attention": _classifier("AttentionTagger"),
-    "backprop": _classifier("BackpropTagger"),
-    "relative_frequency": Method("RelativeFrequencyTagger"),
-    "pretrained": Method("PretrainedTagger", per_label=True, rate="head_rate", fixed=_OWN_SCHEDULE),
-    "supervised": _tagging_network("SupervisedTagger"),
-    "bilstm_crf": _tagging_network("BiLSTMCRFTagger"),
-    "most_frequent": Method("MostFrequentTagger", supervised=True),
-    "logistic": _linear("LogisticTagger"),
-    "hmm": Method("HMMTagger", supervised=True),
-    "crf": _linear("CRFTagger"),
+    "pretrained": Method(
+        ".pretrained.model:PretrainedModel",
+        ".pretrained.settings:PretrainedSettings",
+        several_labels=True,
+        cross_fits=True,
+        corrections=True,
+    ),
+    "attention": _classifier(".lstm.attention:AttentionModel"),
+    "backprop": _classifier(".lstm.backprop:BackpropModel"),
+    "relative_frequency": Method(".relative_frequency:RelativeFrequencyModel"),
+    "supervised": _tagging_network(".lstm.supervised:SupervisedModel"),
+    "bilstm_crf": _tagging_network(".lstm.bilstm_crf:BiLSTMCRFModel"),
+    "most_frequent": Method(".classic.most_frequent:MostFrequentModel", supervised=True),
+    "logistic": _linear(".classic.logistic:LogisticModel"),
+    "hmm": Method(".classic.hmm:HMMModel", supervised=True),
+    "crf": _linear(".classic.crf:CRFModel"),
 }
 
 
-def tagger_class(method: str) -> type["Tagger"]:
-    with starting_tensorflow(METHODS[method].lstm):
-        module = importlib.import_module(f"{__name__}.{method}")
-    return getattr(module, METHODS[method].class_name)
+def method_named(name: str) -> Method:
+    if name not in METHODS:
+        raise UserError(f"method must be one of {listing(METHODS, 20)}, but is {name!r}.")
+    return METHODS[name]
+
+
+def readers_of(key: str) -> list[str]:
+    """The methods that read a setting."""
+    return [name for name, method in METHODS.items() if key in method.settings_class.fields()]

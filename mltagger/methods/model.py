@@ -1,163 +1,139 @@
-"""What every method is: something that can fit, tag and save."""
+"""What a method fills in. Users call a `Tagger`, which holds one of these."""
 
-import os
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
-import numpy as np
-
-from mltagger.console import listing
-from mltagger.training.batching import chunks
-from mltagger.data.dataset import Dataset
-from mltagger.core.labels import LabelMap
-from mltagger.data.loading import load_test_set
-from mltagger.formats.memory import sentences_from
-from mltagger.formats.reading import Reading
-from mltagger.core.text import Sentence
-from mltagger.core.tagged import Tagged, TaggedList
-from mltagger.data.tagset import TagSet
-from mltagger.core.tokeniser import Tokeniser
+from mltagger.core.chunks import chunks
 from mltagger.core.errors import UserError
+from mltagger.core.example import Dataset, Example, texts_of
+from mltagger.core.labels import Labels
+from mltagger.core.privacy import KnownWords
+from mltagger.core.scores import Scores
+from mltagger.core.tagged import Tagged
+from mltagger.core.text import Text
+from mltagger.core.tokeniser import Tokeniser
 from mltagger.evaluation.counts import Results
 from mltagger.evaluation.results import score_results
-from mltagger.methods import METHODS
-from mltagger.settings import Settings
+from mltagger.formats.settings import ReadSettings
+from mltagger.methods import METHODS, Method
+from mltagger.methods.settings import ModelSettings
+from mltagger.system.runtime import refuse_forked_tensorflow
+from mltagger.training.run import Run
 
-if TYPE_CHECKING:
-    from mltagger.training.run import Run
 
-
-class Tagger(ABC):
-    """A method fills in `fit`, `predict`, `write` and `read`; users call the rest.
+class HeldOut(NamedTuple):
+    """What a method made of training texts while it had not learned from them.
 
     Attributes:
-        label_map: Which gold labels are positive. None unless `tagset.kind` is `flags`.
-        known_words: The training tokens of a supervised model, else None.
-        zero_shot: False if token labels had any say in training.
-        run_results: What `results.json` holds, on a model that `mltagger.train` returned.
+        folds: For each fold, the indices in the training data of the texts that it held out.
+        scores: Of those texts, fold after fold.
     """
 
-    # Tokens handed to `predict` at once. More shares more work; fewer holds less in memory.
+    folds: Sequence[Sequence[int]]
+    scores: Scores
+
+
+class Fitted(NamedTuple):
+    """`results` are the best epoch's, and empty if the method has no epochs."""
+
+    results: Results
+    held_out: HeldOut | None = None
+
+
+class Model[S: ModelSettings](ABC):
+    """A method fills in `fit`, `score`, `write` and `read`, and `graph` if it can be exported.
+
+    Attributes:
+        tokeniser, reading: How its training data was read.
+        known_words: The training tokens of a supervised model, else None.
+        zero_shot: False if token labels had any say in training.
+    """
+
+    # Tokens handed to `score` at once. More shares more work; fewer holds less in memory.
     chunk_tokens: ClassVar[int] = 32_000
     # Whether `fit` goes on from what `read` has loaded.
     can_continue: ClassVar[bool] = False
+    uses_tensorflow: ClassVar[bool] = False
 
-    def __init__(self, settings: Settings, tagset: TagSet, label_map: LabelMap | None) -> None:
-        self.settings = settings
-        self.tagset = tagset
-        self.label_map = label_map
-        self.tokeniser = Tokeniser()
-        self.known_words: frozenset[str] | None = None
+    def __init__(self, settings: S, labels: Labels) -> None:
+        if self.uses_tensorflow:
+            refuse_forked_tensorflow()
+        self.settings, self.labels = settings, labels
+        self.tokeniser, self.reading = Tokeniser(), ReadSettings()
+        self.known_words: KnownWords | None = None
         self.zero_shot = True
-        self.run_results: Results = {}
-
-    @property
-    def supervised(self) -> bool:
-        return METHODS[self.settings.method].supervised
 
     @abstractmethod
-    def fit(self, data: Dataset, run: "Run") -> Results:
-        """Trains. Returns the best epoch's results, or nothing if the method has no epochs."""
+    def fit(self, data: Dataset, run: Run) -> Fitted:
+        """Learns from the examples' targets, and never from their gold."""
 
     @abstractmethod
-    def predict(self, sentences: Sequence[Sentence]) -> list[Tagged]:
-        """Tags a chunk of one or more sentences, none of them empty."""
+    def score(self, texts: Sequence[Text]) -> Scores:
+        """Scores a chunk of one or more texts, none of them empty."""
 
     @abstractmethod
     def write(self, folder: Path) -> None:
         """Writes what `fit` learned into an existing folder, with no pickle."""
 
     @abstractmethod
-    def read(self, folder: Path) -> None:
-        """Reads what `write` wrote."""
+    def read(self, folder: Path, version: int) -> None:
+        """Reads what `write` wrote, in this format version or an earlier one."""
 
-    def calibrate(self, positives: Sequence[Sentence]) -> None:  # noqa: B027
-        """Called after each epoch, with one or more positive sentences, to set a word threshold."""
-
-    def tag(self, records: str | Iterable[Any]) -> TaggedList:
-        """Tags texts or lists of tokens. Returns one result for each, in order."""
-        records = [records] if isinstance(records, str) else records
-        return TaggedList(self.stream(sentences_from(records, Reading.for_model(self))))
-
-    def stream(self, sentences: Iterable[Sentence]) -> Iterator[Tagged]:
-        """Tags any number of sentences in constant memory, empty ones too."""
-        for chunk in chunks(sentences, self.chunk_tokens):
-            full = [sentence for sentence in chunk if sentence.tokens]
-            if self.settings.feature_columns and any(s.features is None for s in full):
-                raise UserError(
-                    f"The model was trained with feature_columns={self.settings.feature_columns}, "
-                    "which this input lacks. Give it a file that has those columns."
-                )
-            results = iter(self.predict(full) if full else ())
-            for sentence in chunk:
-                yield next(results) if sentence.tokens else Tagged(sentence, self.tagset)
-
-    def evaluate(self, data: str | os.PathLike | Iterable[Any], **read_settings: Any) -> Results:
-        """Scores the model on a labelled file, or on `(text or tokens, label or labels)` pairs."""
-        return self.score(load_test_set(data, self, read_settings))
-
-    def score(self, sentences: Sequence[Sentence]) -> Results:
-        """Scores sentences as a `Dataset` holds them."""
-        start = time.perf_counter()
-        tagged, cost = self.tag_with_cost(sentences)
-        return self.summarise(tagged, cost, start)
-
-    def tag_with_cost(self, sentences: Sequence[Sentence]) -> tuple[list[Tagged], float | None]:
-        """The results and, if the method has a loss, its sum."""
-        return list(self.stream(sentences)), None
-
-    def summarise(self, tagged: Sequence[Tagged], cost: float | None, start: float) -> Results:
-        costs = {} if cost is None else {"cost_sum": cost, "cost_avg": cost / len(tagged)}
-        scores = score_results(tagged, self.known_words)
-        return costs | scores | {"time": time.perf_counter() - start}
-
-    def save(self, path: str | os.PathLike) -> None:
-        from mltagger.storage.model import save_model
-
-        save_model(self, Path(path))
-
-    def export(self, folder: str | os.PathLike) -> Path:
-        """Writes the next SavedModel version under `folder`, and returns its path."""
-        covered = [name for name, method in METHODS.items() if method.lstm]
+    def graph(self) -> Any:
+        """A `tf.Module` from string `[tokens]` and int32 lengths `[texts]` to `Scores`."""
         raise UserError(
-            f"A {self.settings.method} model cannot be exported. Export covers {listing(covered)}."
+            f"A {self.settings.method} model cannot be exported. Export covers the methods that "
+            "have a network, such as pretrained, attention and bilstm_crf."
         )
 
-    def gold_ids(self, sentences: Iterable[Sentence]) -> np.ndarray:
-        """The gold tag ids of all tokens, end to end; -1 for a tag unseen in training."""
-        ids = {tag: index for index, tag in enumerate(self.tagset.tags)}
-        tags = chain.from_iterable(map(self.tagset.gold, sentences))
-        return np.array([ids.get(tag, -1) for tag in tags], np.int32)
+    def score_with_cost(self, examples: Sequence[Example]) -> tuple[Scores, float | None]:
+        """Also the sum of the loss, if the method has one."""
+        return self.score(texts_of(examples)), None
 
-    def results(
+    @property
+    def method(self) -> Method:
+        return METHODS[self.settings.method]
+
+    def tag[T: Tagged](self, texts: Iterable[Text], kind: type[T] = Tagged) -> Iterator[T]:  # type: ignore[assignment]
+        """Tags any number of texts in constant memory, empty ones too."""
+        if self.uses_tensorflow:
+            refuse_forked_tensorflow()
+        labels, threshold = self.labels, self.settings.threshold
+        for chunk in chunks(texts, self.chunk_tokens):
+            full = [text for text in chunk if text.tokens]
+            if self.reading.feature_columns and any(text.features is None for text in full):
+                raise UserError(
+                    f"The model was trained with feature_columns={self.reading.feature_columns}, "
+                    "which this input lacks. Give it a file that has those columns."
+                )
+            results = iter(kind.each(full, self.score(full), labels, threshold) if full else ())
+            for text in chunk:
+                yield next(results) if text.tokens else kind(text, labels, threshold)
+
+    def tagged(self, examples: Sequence[Example], scores: Scores) -> list[Tagged]:
+        return Tagged.each(texts_of(examples), scores, self.labels, self.settings.threshold)
+
+    def judge(self, examples: Sequence[Example]) -> tuple[list[Tagged], Results]:
+        """Tags examples, and scores the results against their gold."""
+        if self.uses_tensorflow:
+            refuse_forked_tensorflow()
+        start, tagged, costs = time.perf_counter(), [], []
+        for chunk in chunks(examples, self.chunk_tokens):
+            scores, cost = self.score_with_cost(chunk)
+            tagged += self.tagged(chunk, scores)
+            costs += [] if cost is None else [cost]
+        return tagged, self.summarise(examples, tagged, sum(costs) if costs else None, start)
+
+    def summarise(
         self,
-        sentences: Sequence[Sentence],
-        scores: np.ndarray | None,
-        tag_ids: np.ndarray | None = None,
-        sentence_scores: np.ndarray | None = None,
-        sentence_tag_ids: np.ndarray | None = None,
-    ) -> list[Tagged]:
-        """Cuts arrays over all tokens, end to end, into one result for each sentence.
-
-        Ids that are not given follow from the scores, as they do for `flags`.
-        """
-        tags, threshold = np.array(self.tagset.tags, object), self.settings.threshold
-        results = [Tagged(sentence, self.tagset, threshold=threshold) for sentence in sentences]
-        if scores is not None:
-            if tag_ids is None:
-                tag_ids = (scores >= threshold).astype(int)
-            all_labels, all_scores, end = tags[tag_ids].tolist(), scores.tolist(), 0
-            for result in results:
-                start, end = end, end + len(result.sentence.tokens)
-                result.labels, result.scores = all_labels[start:end], all_scores[start:end]
-        if sentence_scores is not None:
-            if sentence_tag_ids is None:
-                sentence_tag_ids = (sentence_scores >= 0.5).astype(int)
-            wholes = zip(results, tags[sentence_tag_ids], sentence_scores.tolist(), strict=True)
-            for result, label, score in wholes:
-                result.label, result.score = label, score
-        return results
+        examples: Sequence[Example],
+        tagged: Sequence[Tagged],
+        cost: float | None,
+        start: float,
+    ) -> Results:
+        costs = {} if cost is None else {"cost_sum": cost, "cost_avg": cost / len(tagged)}
+        scores = score_results(examples, tagged, self.known_words)
+        return costs | scores | {"time": time.perf_counter() - start}

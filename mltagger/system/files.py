@@ -2,17 +2,21 @@
 
 import json
 import os
+import re
 import shutil
 import uuid
 import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import platformdirs
 
 from mltagger.core.errors import UserError
+
+_OWNER, _CLAIMED = ".mltagger-lock", ".mltagger-staging"
+_DRIVE = re.compile(r"(?:^|,)\s*[A-Za-z]$")
 
 
 def cache_dir() -> Path:
@@ -21,16 +25,28 @@ def cache_dir() -> Path:
 
 @contextmanager
 def staging(beside: Path) -> Iterator[Path]:
-    """Yields a hidden, unused path next to `beside`, and removes whatever is left there."""
+    """Yields an unused path in a hidden folder next to `beside`, and then removes that folder."""
+    from filelock import FileLock
+
     beside.parent.mkdir(parents=True, exist_ok=True)
-    path = beside.with_name(f".{beside.name}.{uuid.uuid4().hex[:8]}.partial")
+    sweep(beside.parent)
+    folder = beside.with_name(f".{beside.name[:100]}.{uuid.uuid4().hex[:8]}.partial")
+    folder.mkdir()
     try:
-        yield path
+        with FileLock(folder / _OWNER):
+            (folder / _CLAIMED).touch()
+            yield folder / beside.name
     finally:
-        if path.is_dir():
-            shutil.rmtree(path, ignore_errors=True)
-        else:
-            path.unlink(missing_ok=True)
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def sweep(folder: Path) -> None:
+    """Removes what killed processes had staged there. The system has let go of their locks."""
+    from filelock import FileLock
+
+    for claim in folder.glob(f".*.partial/{_CLAIMED}"):
+        with suppress(OSError), FileLock(claim.with_name(_OWNER), timeout=0):
+            shutil.rmtree(claim.parent)
 
 
 def sync(path: Path) -> None:
@@ -44,7 +60,8 @@ def sync(path: Path) -> None:
 def atomic(target: Path) -> Iterator[Path]:
     """Yields a path for a new file or folder, which replaces `target` if all goes well."""
     target = target.resolve()
-    with staging(target) as new, staging(target) as old:
+    with staging(target) as new:
+        old = new.with_name(f"{new.name[:100]}.old")
         yield new
         sync(new)
         if new.is_dir() and target.exists():
@@ -74,7 +91,16 @@ def write_text(path: Path, text: str) -> None:
 
 
 def write_json(path: Path, content: Any, indent: int | None = 2) -> None:
-    write_text(path, json.dumps(content, indent=indent) + "\n")
+    write_text(path, strict_json(content, indent=indent) + "\n")
+
+
+def strict_json(content: Any, **options: Any) -> str:
+    """JSON has no infinity and no NaN, so they become null."""
+    try:
+        return json.dumps(content, allow_nan=False, **options)
+    except ValueError:
+        loose = json.dumps(content, **options)
+        return json.dumps(json.loads(loose, parse_constant=lambda _: None), **options)
 
 
 def read_json(path: Path) -> Any:
@@ -93,3 +119,23 @@ def reading_stored(path: Path) -> Iterator[None]:
             f"{path} is damaged or incomplete ({type(error).__name__}: {str(error)[:200]}). "
             "Copy it again, or train it again."
         ) from error
+
+
+def split_paths(value: str, separator: str) -> list[str]:
+    """Splits at `separator`, except inside a path that exists, and after a drive's letter."""
+    pieces, paths = value.split(separator), []
+    while pieces:
+        joins = (separator.join(pieces[:end]) for end in range(len(pieces), 0, -1))
+        least = 1
+        while separator == ":" and _ends_in_drive(pieces, least):
+            least += 1
+        shortest = separator.join(pieces[:least])
+        path = next((p for p in joins if os.path.exists(p.strip())), shortest)  # noqa: PTH110
+        pieces = pieces[path.count(separator) + 1 :]
+        paths += [path.strip()] if path.strip() else []
+    return paths
+
+
+def _ends_in_drive(pieces: list[str], end: int) -> bool:
+    rest = "".join(pieces[end : end + 1])
+    return bool(_DRIVE.search(pieces[end - 1])) and rest.startswith(("\\", "/"))

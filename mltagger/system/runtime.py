@@ -7,11 +7,32 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import TypeVar
 
+from mltagger.core.errors import UserError
+
 Part = TypeVar("Part")
 Result = TypeVar("Result")
 
 _STANDARD_ERROR = 2
 _tuned = False
+_forked_with_tensorflow = False
+
+
+def _note_fork() -> None:
+    global _forked_with_tensorflow
+    _forked_with_tensorflow = "tensorflow" in sys.modules
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_note_fork)
+
+
+def refuse_forked_tensorflow() -> None:
+    """TensorFlow's threads do not survive a fork, so a child would wait for them for ever."""
+    if _forked_with_tensorflow:
+        raise UserError(
+            "TensorFlow cannot run in a forked process. Start the workers afresh, with "
+            'multiprocessing.get_context("spawn") or "forkserver".'
+        )
 
 
 def tune_process() -> None:
@@ -40,10 +61,10 @@ def side_by_side(run: Callable[[Part], Result], parts: Sequence[Part]) -> Iterat
 
 
 @contextmanager
-def starting_tensorflow(for_lstm: bool) -> Iterator[None]:
+def starting_tensorflow() -> Iterator[None]:
     """Wraps what may import TensorFlow, and hides what it prints before it reads its log level."""
     first = "tensorflow" not in sys.modules
-    if first and for_lstm:
+    if first:
         # oneDNN keeps a kernel for each shape, and the steps of an LSTM have hundreds of shapes.
         os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
     with ExitStack() as stack:

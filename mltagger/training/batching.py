@@ -1,35 +1,13 @@
-"""Grouping sentences: chunks for tagging, and shuffled batches for training."""
+"""Shuffled batches for training."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
-
-from mltagger.core.text import Sentence
 
 # A training batch closes here whatever its setting says, so that long records cannot exhaust
 # memory together. 32 records of 1,500 tokens still fit.
 MAX_BATCH_TOKENS = 50_000
-
-
-def chunks(sentences: Iterable[Sentence], tokens: int) -> Iterator[list[Sentence]]:
-    """Consecutive sentences, about `tokens` tokens at a time."""
-    chunk: list[Sentence] = []
-    size = 0
-    try:
-        for sentence in sentences:
-            chunk.append(sentence)
-            size += len(sentence.tokens) + 1
-            if size >= tokens:
-                yield chunk
-                chunk, size = [], 0
-    except ValueError:
-        # The records before a bad one still get their results.
-        if chunk:
-            yield chunk
-        raise
-    if chunk:
-        yield chunk
 
 
 def training_batches(

@@ -15,7 +15,7 @@ def workers() -> tuple[int, int]:
         if len(tasks) < 2:
             return 0, 1
         return tasks.index((config["task"]["type"], int(config["task"]["index"]))), len(tasks)
-    except (AttributeError, KeyError, TypeError, ValueError):
+    except AttributeError, KeyError, TypeError, ValueError:
         raise UserError(
             'TF_CONFIG must look like {"cluster": {"worker": ["host1:port", "host2:port"]}, '
             '"task": {"type": "worker", "index": 0}}, with a task that is in the cluster.'

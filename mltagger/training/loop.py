@@ -3,22 +3,22 @@
 import json
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field
 
 import numpy as np
 
-from mltagger.console import print_results, say, warn
-from mltagger.data.dataset import Dataset
 from mltagger.core.errors import UserError
 from mltagger.evaluation.counts import Results, prefixed
+from mltagger.evaluation.headlines import headline
 from mltagger.system.files import atomic, reading_stored
-from mltagger.methods.model import Tagger
+from mltagger.system.log import log, log_results
 from mltagger.training.curves import log_epoch
 from mltagger.training.run import Run
 from mltagger.training.selection import Selector
+from mltagger.training.settings import StoppingSettings
 
-Arrays = dict[str, np.ndarray]
+type Arrays = dict[str, np.ndarray]
 
 _EPOCHS_BEFORE_DECAY = 3
 
@@ -37,7 +37,10 @@ class Learner(ABC):
 
     @abstractmethod
     def train_epoch(self, epoch: int, learningrate: float) -> Results:
-        """One pass over the training data. The results hold `cost_sum`, NaN if it diverged."""
+        """One pass over the training data. The results hold `cost_sum`, NaN if it diverged.
+
+        It leaves the model ready to be scored, with any threshold set.
+        """
 
     @abstractmethod
     def weights(self) -> Arrays:
@@ -65,56 +68,63 @@ class _Progress:
     history: list[Results] = field(default_factory=list)
 
 
-def run_epochs(learner: Learner, tagger: Tagger, data: Dataset, run: Run) -> Results:
-    """Trains from the run's checkpoint, if any, and leaves the best weights in the model."""
-    settings = tagger.settings
-    selector = Selector.of(settings)
-    progress = _Progress(settings.learningrate)
+def run_epochs(
+    learner: Learner,
+    run: Run | None,
+    rate: float,
+    settings: StoppingSettings,
+    judge: Callable[[], Results] | None = None,
+) -> Results:
+    """Trains from the run's checkpoint, if any, and leaves the best weights in the learner.
+
+    Args:
+        run: None for a trial, which is neither logged nor kept.
+        judge: Gives the results on the dev set. With none, the last epoch is kept.
+    """
+    selector = Selector.of(settings.model_selector)
+    progress = _Progress(rate)
     best: Arrays = {}
-    if run.checkpoint.exists():
+    if run and run.checkpoint.exists():
         progress, best = _load_checkpoint(run, learner)
-        say(f"Resuming {run.folder} at epoch {len(progress.history)}.")
-    elif data.dev and selector.key:
-        selector.check(prefixed("dev", tagger.score(data.dev)))
-    run.history = progress.history
-    positives = [s for s in data.dev if s.positive] or [s for s in data.train if s.positive]
+        log.info(f"Resuming {run.folder} at epoch {len(progress.history)}.")
+    elif judge and selector.key:
+        selector.check(prefixed("dev", judge()))
     for epoch in range(len(progress.history), settings.epochs or learner.epochs):
         if progress.stopped:
             break
-        print_results({"EPOCH": epoch, "current_learningrate": progress.learningrate})
-        results = prefixed("train", learner.train_epoch(epoch, progress.learningrate))
-        print_results(results)
-        finite = math.isfinite(results["train_cost_sum"])
-        if positives and finite:
-            tagger.calibrate(positives)
-        if data.dev and finite:
-            dev_results = prefixed("dev", tagger.score(data.dev))
-            print_results(dev_results)
-            results |= dev_results
+        results: Results = {"EPOCH": epoch, "current_learningrate": progress.learningrate}
+        results |= prefixed("train", learner.train_epoch(epoch, progress.learningrate))
+        if judge and math.isfinite(results["train_cost_sum"]):
+            results |= prefixed("dev", judge())
         weights = learner.weights()
-        numbers = [np.array(list(results.values())), *weights.values()]
-        if not all(np.isfinite(x).all() for x in numbers):
+        if not all(np.isfinite(x).all() for x in [list(results.values()), *weights.values()]):
             _report_divergence(epoch, progress.best_epoch)
             break
-        rank = learner.agree(selector.rank(results)) if data.dev else []
-        if not data.dev or rank > progress.best_rank or _is_early(selector, learner, progress):
+        rank = learner.agree(selector.rank(results)) if judge else []
+        if not judge or rank > progress.best_rank or _is_early(selector, learner, progress):
             progress.best_epoch, progress.best_rank, best = epoch, rank, weights
-        print_results({"best_epoch": progress.best_epoch})
-        progress.history.append(
-            {"EPOCH": epoch, "current_learningrate": progress.learningrate} | results
-        )
-        waited, patience = (
-            epoch - progress.best_epoch,
-            settings.stop_if_no_improvement_for_epochs,
-        )
-        progress.stopped = 0 < patience <= waited
+        progress.history.append(results)
+        waited = epoch - progress.best_epoch
+        progress.stopped = 0 < settings.stop_if_no_improvement_for_epochs <= waited
         if waited > _EPOCHS_BEFORE_DECAY:
             progress.learningrate *= settings.learningrate_decay
-        if run.writes:
-            _save_checkpoint(run, progress, weights, best, learner.optimiser_state())
-            log_epoch(run, epoch, progress.history[-1])
+        if run:
+            if run.writes:
+                _save_checkpoint(run, progress, weights, best, learner.optimiser_state())
+                log_epoch(run, epoch, results)
+            log_results(results | {"best_epoch": progress.best_epoch})
+            log.info(_epoch_line(epoch, results, is_best=bool(judge) and not waited))
+    if run:
+        run.history = progress.history
     learner.restore(best)
     return progress.history[progress.best_epoch] | {"best_epoch": progress.best_epoch}
+
+
+def _epoch_line(epoch: int, results: Results, is_best: bool) -> str:
+    line = f"Epoch {epoch}: loss {results.get('train_cost_avg', results['train_cost_sum']):.4f}"
+    if scores := headline(results, "dev"):
+        line += f"; dev {scores}"
+    return line + " (best so far)" * is_best
 
 
 def _is_early(selector: Selector, learner: Learner, progress: _Progress) -> bool:
@@ -128,7 +138,7 @@ def _report_divergence(epoch: int, best_epoch: int) -> None:
     cure = "Try a lower --learningrate, or --clip."
     if best_epoch < 0:
         raise UserError(f"{cause}, so there is no model. {cure}")
-    warn(f"{cause}. Training stops, and keeps the model of epoch {best_epoch}. {cure}")
+    log.warning(f"{cause}. Training stops, and keeps the model of epoch {best_epoch}. {cure}")
 
 
 def _save_checkpoint(

@@ -4,11 +4,8 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Self
 
-from mltagger.console import listing
-from mltagger.core.errors import UserError
+from mltagger.core.errors import UserError, listing
 from mltagger.evaluation.counts import Results
-from mltagger.methods import METHODS
-from mltagger.settings import Settings
 
 _AUTO_SUPERVISED = ("dev_span_f", "dev_tok_0_f", "dev_tok_accuracy")
 
@@ -17,22 +14,20 @@ _AUTO_SUPERVISED = ("dev_span_f", "dev_tok_0_f", "dev_tok_accuracy")
 class Selector:
     """`key` is None for `auto`."""
 
-    key: str | None
-    sign: int
-    supervised: bool
+    key: str | None = None
+    sign: int = 1
 
     @classmethod
-    def of(cls, settings: Settings) -> Self:
-        supervised = METHODS[settings.method].supervised
-        if settings.model_selector.lower() == "auto":
-            return cls(None, 1, supervised)
-        key, _, direction = (part.strip() for part in settings.model_selector.rpartition(":"))
+    def of(cls, model_selector: str) -> Self:
+        if model_selector.lower() == "auto":
+            return cls()
+        key, _, direction = (part.strip() for part in model_selector.rpartition(":"))
         if not key.startswith("dev_") or direction.lower() not in ("high", "low"):
             raise UserError(
                 "model_selector must be auto, or a dev_ result key and :high or :low, as in "
-                f"dev_sent_f:high, but is {settings.model_selector!r}. Only dev results may choose."
+                f"dev_sent_f:high, but is {model_selector!r}. Only dev results may choose."
             )
-        return cls(key, 1 if direction.lower() == "high" else -1, supervised)
+        return cls(key, 1 if direction.lower() == "high" else -1)
 
     @property
     def reads_token_labels(self) -> bool:
@@ -49,9 +44,9 @@ class Selector:
         """Higher is better. Under `auto`, a model that finds nothing ranks below all others."""
         if self.key is not None:
             return [self.sign * results[self.key]]
-        if self.supervised:
+        if "dev_sent_count" not in results:
             score = next(results[key] for key in _AUTO_SUPERVISED if key in results)
         else:
             # Sentence F1 wavers on while a network overfits, and its word labels decay meanwhile.
-            score = float(results["dev_sent_f"] > 0)
+            score = float(results.get("dev_sent_f", 1) > 0)
         return [score, -results.get("dev_cost_sum", 0.0)]

@@ -4,8 +4,8 @@ from functools import cached_property
 
 import numpy as np
 
-from mltagger.core.ops import NUMPY, Array, NumpyOps
 from mltagger.core.chain.packing import Packing
+from mltagger.core.ops import NUMPY, Array, NumpyOps
 
 # The score of what cannot happen. It is finite, so that multiplying it by 0 gives 0.
 IMPOSSIBLE = -1e30

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from mltagger.core.chain.chain import IMPOSSIBLE
 from mltagger.console import listing
-from mltagger.core.text import Sentence
-from mltagger.core.spans import OUTSIDE, spans_of, split_tag
-from mltagger.data.tagset import TagSet
+from mltagger.core.chain.chain import IMPOSSIBLE
 from mltagger.core.errors import UserError
+from mltagger.core.spans import OUTSIDE, spans_of, split_tag
+from mltagger.core.text import Sentence
+from mltagger.data.tagset import TagSet
 
 _MOST_TAGS = 2000  # Each token costs the square of this.
 
