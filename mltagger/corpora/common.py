@@ -3,23 +3,26 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from mltagger.core.text import Sentence
-from mltagger.core.spans import OUTSIDE
-from mltagger.core.tokeniser import Tokeniser
 from mltagger.core.errors import UserError
+from mltagger.core.record import Record
+from mltagger.core.spans import OUTSIDE
+from mltagger.core.text import Text
+from mltagger.core.tokeniser import Tokeniser
 
-Splits = dict[str, list[Sentence]]
+Splits = dict[str, list[Record]]
 
 _tokeniser = Tokeniser()
 
 
-def marked_sentence(pieces: Iterable[tuple[str, bool]], label: str) -> Sentence:
+def marked_sentence(pieces: Iterable[tuple[str, bool]], label: str) -> Record:
     """Tokenises the joined pieces of text, and labels the tokens that touch a marked piece."""
     pieces = list(pieces)
     marked = [is_marked for text, is_marked in pieces for _ in text]
     sentence = _tokeniser("".join(text for text, _ in pieces))
-    labels = [label if any(marked[start:end]) else OUTSIDE for start, end in sentence.offsets or ()]
-    return Sentence(sentence.tokens, labels)
+    labels: list[str | None] = [
+        label if any(marked[start:end]) else OUTSIDE for start, end in sentence.offsets or ()
+    ]
+    return Record(Text(sentence.tokens), None, labels)
 
 
 def find_files(source: str | None, names: Sequence[str], where_from: str) -> list[Path]:

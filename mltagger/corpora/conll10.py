@@ -6,10 +6,10 @@ from xml.etree import ElementTree
 
 import numpy as np
 
-from mltagger.corpora.common import Splits, find_files, marked_sentence
-from mltagger.core.text import Sentence
-from mltagger.system.download import download
 from mltagger.core.errors import UserError
+from mltagger.core.record import Record
+from mltagger.corpora.common import Splits, find_files, marked_sentence
+from mltagger.system.download import download
 
 # A public copy of the shared task's files, pinned by commit and checksum.
 BASE_URL = (
@@ -48,7 +48,7 @@ def read(source: str | None) -> Splits:
     }
 
 
-def _sentences(path: Path) -> list[Sentence]:
+def _sentences(path: Path) -> list[Record]:
     try:
         root = ElementTree.parse(path)  # ElementTree never loads the DTD that the files name.
     except ElementTree.ParseError as error:

@@ -2,8 +2,8 @@
 
 from mltagger.corpora.common import Splits, find_files
 from mltagger.formats.reading import Reading
-from mltagger.formats.source import open_source
-from mltagger.settings.data import ReadSettings
+from mltagger.formats.settings import ReadSettings
+from mltagger.formats.source import open_file
 
 _SPLITS = ("train", "dev", "test")
 _WHERE_FROM = (
@@ -16,6 +16,6 @@ def read(source: str | None) -> Splits:
     paths = find_files(source, [f"fce-public.{s}.original.tsv" for s in _SPLITS], _WHERE_FROM)
     reading = Reading(ReadSettings(input_format="columns"), labelled=True)
     return {
-        split: list(open_source(path, reading).sentences)
+        split: list(open_file(path, reading).records)
         for split, path in zip(_SPLITS, paths, strict=True)
     }

@@ -3,8 +3,8 @@
 import re
 from importlib import resources
 
+from mltagger.core.record import Record
 from mltagger.corpora.common import Splits, marked_sentence
-from mltagger.core.text import Sentence
 
 
 def read(source: str | None) -> Splits:
@@ -15,6 +15,6 @@ def read(source: str | None) -> Splits:
     }
 
 
-def _sentence(line: str) -> Sentence:
+def _sentence(line: str) -> Record:
     pieces = re.split(r"[\[\]]", line)
     return marked_sentence(((text, index % 2 == 1) for index, text in enumerate(pieces)), "C")

@@ -10,12 +10,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
+from mltagger.core.errors import UserError
+from mltagger.core.record import Record
 from mltagger.corpora.common import Splits, find_files, marked_sentence
 from mltagger.formats.lines import Lines
 from mltagger.formats.reading import Reading
-from mltagger.core.text import Sentence
-from mltagger.core.errors import UserError
-from mltagger.settings.data import ReadSettings
+from mltagger.formats.settings import ReadSettings
 
 _FILES = {
     "train": ("twitter-train-cleansed-A.txt", "twitter-train-B.txt"),
@@ -29,13 +29,20 @@ _WHERE_FROM = (
 _ESCAPE = re.compile(r'\\u([0-9a-fA-F]{4})|\\(")')
 
 
-def read(source: str | None, polarity: str) -> Splits:
-    """`polarity` is `positive` or `negative`."""
+def read_negative(source: str | None) -> Splits:
+    return _read(source, "negative")
+
+
+def read_positive(source: str | None) -> Splits:
+    return _read(source, "positive")
+
+
+def _read(source: str | None, polarity: str) -> Splits:
     paths = iter(find_files(source, [n for pair in _FILES.values() for n in pair], _WHERE_FROM))
     return {split: list(_tweets(next(paths), next(paths), polarity)) for split in _FILES}
 
 
-def _tweets(phrase_file: Path, tweet_file: Path, polarity: str) -> Iterator[Sentence]:
+def _tweets(phrase_file: Path, tweet_file: Path, polarity: str) -> Iterator[Record]:
     marked: dict[str, set[int]] = defaultdict(set)
     texts, labels = defaultdict(set), defaultdict(set)
     for tweet, _, label, text in _rows(tweet_file, 4):
@@ -51,7 +58,7 @@ def _tweets(phrase_file: Path, tweet_file: Path, polarity: str) -> Iterator[Sent
         words = enumerate(texts[tweet].pop().split(" "))  # Indices count empty fields too.
         pieces = ((_unescape(word) + " ", index in marked[tweet]) for index, word in words)
         sentence = marked_sentence(pieces, polarity[:3].upper())
-        sentence.positive = polarity in label_set
+        sentence.labels = (f"{polarity in label_set:d}",)
         if sentence.tokens:
             yield sentence
 

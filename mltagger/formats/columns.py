@@ -4,13 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from mltagger.console import warn
+from mltagger.core.errors import UserError
 from mltagger.core.labels import USUAL, canonical
+from mltagger.core.record import Record
+from mltagger.core.text import MAX_CHARACTERS, MAX_TOKENS, Text
 from mltagger.formats.lines import Lines
 from mltagger.formats.reading import Reading, check_size, plain_name
 from mltagger.formats.records import LABEL_NAMES
-from mltagger.core.text import MAX_CHARACTERS, MAX_TOKENS, Sentence
-from mltagger.core.errors import UserError
+from mltagger.system.log import log
 
 SENTENCE_LABEL = re.compile(r"# *label *= *([^\t]*?)\s*$", re.IGNORECASE)
 _METADATA = re.compile(r"# [^=\t]+ = ")
@@ -45,7 +46,7 @@ def has_header(first_row: Sequence[str]) -> bool:
     return names[0] in ("word", "token", "form") and names[-1] in {*LABEL_NAMES, "pos", "ner"}
 
 
-def read_columns(lines: Lines, reading: Reading) -> tuple[str, Iterator[Sentence]]:
+def read_columns(lines: Lines, reading: Reading) -> tuple[str, Iterator[Record]]:
     body = token_lines(lines.head)
     if not body and not any(line.strip(_BLANKS) for line in lines.head):
         body = ["token\tlabel"]  # An empty file has no layout to get wrong.
@@ -79,7 +80,7 @@ def read_columns(lines: Lines, reading: Reading) -> tuple[str, Iterator[Sentence
     return _read(lines, reading, "columns", names, (0, width - 1), parse)
 
 
-def read_conllu(lines: Lines, reading: Reading) -> tuple[str, Iterator[Sentence]]:
+def read_conllu(lines: Lines, reading: Reading) -> tuple[str, Iterator[Record]]:
     def parse(line: str, number: int) -> list[str] | None:
         if line.startswith("#"):
             return None
@@ -101,7 +102,7 @@ def _read(
     names: Sequence[str],
     usual: tuple[int, int],
     parse: Callable[[str, int], list[str] | None],
-) -> tuple[str, Iterator[Sentence]]:
+) -> tuple[str, Iterator[Record]]:
     """`usual` holds the indices of the token and the label, where settings name no others."""
     text = reading.column("text_column", names, lines.name, format)
     text = usual[0] if text is None else text
@@ -115,15 +116,18 @@ def _read(
         )
     has_labels = label != text and label not in features
 
-    def sentences() -> Iterator[Sentence]:
+    def sentences() -> Iterator[Record]:
         for rows, positive in _blocks(lines, parse):
-            yield Sentence(
+            words = Text(
                 tokens=[row[text] for row in rows],
-                labels=[row[label] for row in rows] if has_labels else None,
-                positive=positive,
                 features=[[row[i] for i in features] for row in rows] if features else None,
                 columns=rows,
                 label_column=label if has_labels else None,
+            )
+            yield Record(
+                words,
+                None if positive is None else (f"{positive:d}",),
+                [row[label] for row in rows] if has_labels else None,
             )
 
     labels = f"labels in column {names[label]}" if has_labels else "no token labels"
@@ -153,6 +157,6 @@ def _blocks(lines: Lines, parse: Callable[[str, int], list[str] | None]) -> Iter
                     f"{_NO_BLANK_LINES}."
                 )
     if not blanks and len(rows) > 1000:
-        warn(f"{lines.name} is one sentence of {len(rows):,} tokens. {_NO_BLANK_LINES}.")
+        log.warning(f"{lines.name} is one sentence of {len(rows):,} tokens. {_NO_BLANK_LINES}.")
     if rows:
         yield rows, positive

@@ -5,11 +5,11 @@ import re
 from collections import Counter
 from itertools import groupby, pairwise
 
+from mltagger.core.errors import UserError
 from mltagger.formats.columns import SENTENCE_LABEL, cells_of, has_header, token_lines
 from mltagger.formats.lines import Lines
 from mltagger.formats.reading import Reading
 from mltagger.formats.table import has_named_header
-from mltagger.core.errors import UserError
 
 _BY_SUFFIX = {
     ".csv": "table",
@@ -105,5 +105,5 @@ def _has_blocks(head: list[str]) -> bool:
 def _is_json_object(line: str) -> bool:
     try:
         return isinstance(json.loads(line), dict)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return line.lstrip().startswith('{"')

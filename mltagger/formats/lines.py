@@ -10,10 +10,10 @@ from itertools import chain
 from pathlib import Path
 from typing import TextIO
 
-from mltagger.console import say
-from mltagger.formats.reading import Reading, check_size
-from mltagger.core.text import MAX_CHARACTERS
 from mltagger.core.errors import UserError
+from mltagger.core.text import MAX_CHARACTERS
+from mltagger.formats.reading import Reading, check_size
+from mltagger.system.log import log
 
 _HEAD_LINES = 400
 _HEAD_CHARACTERS = 2 * MAX_CHARACTERS
@@ -42,7 +42,7 @@ class Lines:
                 raise UserError(f"{path} is {trouble}, and give that file.")
         self.typed = path == "-" and sys.stdin.isatty()
         if self.typed:
-            say("Type a text and press Enter. Ctrl-D ends.")
+            log.info("Type a text and press Enter. Ctrl-D ends.")
         self._rest = self._read(path, reading)
         self.head: list[str] = []
         size = 0

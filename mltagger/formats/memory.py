@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, islice
 from typing import Any
 
+from mltagger.core.errors import UserError
+from mltagger.core.record import Record
 from mltagger.formats.reading import Reading
 from mltagger.formats.records import RecordReader, sentence_of
-from mltagger.core.text import Sentence
-from mltagger.core.errors import UserError
 
 
-def sentences_from(records: Iterable[Any], reading: Reading) -> Iterator[Sentence]:
+def records_from(records: Iterable[Any], reading: Reading) -> Iterator[Record]:
     """Reads texts, token lists, dicts or a data frame. With labels, pairs stand for texts."""
     if hasattr(records, "columns") and hasattr(records, "to_dict"):
         records = records.to_dict("records")  # Iterating over a data frame gives its header.
@@ -23,7 +23,7 @@ def sentences_from(records: Iterable[Any], reading: Reading) -> Iterator[Sentenc
     reader = RecordReader(dicts, "The data", reading, "jsonl") if dicts else None
     for number, record in enumerate(chain(head, rest), 1):
         place = f"Record {number}"
-        if isinstance(record, Sentence):
+        if isinstance(record, Record):
             yield record
         elif reader and isinstance(record, Mapping):
             yield reader.sentence(dict(record), place)

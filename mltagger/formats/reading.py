@@ -3,17 +3,12 @@
 import codecs
 import dataclasses
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
-from mltagger.console import listing
+from mltagger.core.errors import UserError, listing
 from mltagger.core.text import MAX_CHARACTERS, MAX_TOKENS
 from mltagger.core.tokeniser import Tokeniser
-from mltagger.core.errors import UserError
-from mltagger.settings import Settings
-from mltagger.settings.data import ReadSettings
-
-if TYPE_CHECKING:
-    from mltagger.methods.model import Tagger
+from mltagger.formats.settings import ReadSettings
 
 
 @dataclasses.dataclass(frozen=True)
@@ -30,9 +25,9 @@ class Reading:
     trained: ReadSettings | None = None
 
     @classmethod
-    def for_model(cls, tagger: "Tagger", labelled: bool = False, **given: Any) -> Self:
-        settings = Settings.of(**{"feature_columns": tagger.settings.feature_columns} | given)
-        return cls(settings, labelled, tagger.tokeniser, tagger.settings)
+    def for_model(cls, model: Any, labelled: bool = False, **given: Any) -> Self:
+        settings = ReadSettings.of(**{"feature_columns": model.reading.feature_columns} | given)
+        return cls(settings, labelled, model.tokeniser, model.reading)
 
     @property
     def codec(self) -> str:

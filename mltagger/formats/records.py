@@ -6,12 +6,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from typing import Any
 
-from mltagger.console import listing
+from mltagger.core.errors import UserError, listing
 from mltagger.core.labels import USUAL, canonical
+from mltagger.core.record import CharSpan, Record
+from mltagger.core.text import MAX_TOKENS, Text
 from mltagger.formats.lines import Lines
 from mltagger.formats.reading import Reading, check_size, plain_name
-from mltagger.core.text import MAX_TOKENS, Sentence
-from mltagger.core.errors import UserError
+from mltagger.formats.spans import tags_of
 
 # The first of each wins over the rest, among which there is no order.
 TEXT_NAMES = (
@@ -36,14 +37,14 @@ def _is_list(value: Any) -> bool:
     return isinstance(value, list | tuple) or getattr(value, "ndim", 0) == 1
 
 
-def sentence_of(text: Any, label: Any, reading: Reading, place: str) -> Sentence:
+def sentence_of(text: Any, label: Any, reading: Reading, place: str) -> Record:
     """`text` is raw text or a list of tokens; `label` is the record's, or one for each token."""
     if _is_list(text):
         tokens = list(text)
         if not all(isinstance(token, str) and token for token in tokens):
             raise UserError(f"{place}: each token must be text, and not empty: {tokens!r:.60}.")
         check_size(place, characters=sum(map(len, tokens)))
-        sentence = Sentence(tokens)
+        sentence = Text(tokens)
     else:
         if not isinstance(text, str):
             if label_of(text) is not None and not isinstance(text, int | float):
@@ -53,12 +54,17 @@ def sentence_of(text: Any, label: Any, reading: Reading, place: str) -> Sentence
         sentence = reading.tokeniser(text, give_up_after=MAX_TOKENS)
     check_size(place, tokens=len(sentence.tokens))
     if not _is_list(label):
-        sentence.label = label_of(label)
-    elif len(label) == len(sentence.tokens):
-        sentence.labels = [str(item).strip() for item in label]
-    elif reading.labelled:
+        name = label_of(label)
+        return Record(sentence, None if name is None else (name,))
+    if sentence.raw is not None:
+        return Record(sentence, tuple(map(str, label)))
+    if len(label) == len(sentence.tokens):
+        return Record(
+            sentence, None, [None if item is None else str(item).strip() for item in label]
+        )
+    if reading.labelled:
         raise UserError(f"{place} has {len(sentence.tokens)} tokens but {len(label)} labels.")
-    return sentence
+    return Record(sentence)
 
 
 class RecordReader:
@@ -91,15 +97,20 @@ class RecordReader:
         labels = "no labels" if self.label is None else f"labels in {self.label!r}"
         return f"text in {self.text!r}, {labels}"
 
-    def sentence(self, record: dict[str, Any], place: str) -> Sentence:
+    def sentence(self, record: dict[str, Any], place: str) -> Record:
         text, label = _field(record, self.text), _field(record, self.label)
         sentence = sentence_of(text, label, self.reading, place)
-        sentence.fields, sentence.text_field = record, self.text
+        sentence.text.fields, sentence.text.text_field = record, self.text
+        if isinstance(record.get("spans"), list) and sentence.text.raw is not None:
+            sentence.spans = [
+                CharSpan(s["start"], s["end"], s.get("label", "")) for s in record["spans"]
+            ]
+            sentence.tags = tags_of(sentence.text, sentence.spans)
         if self.features:
             columns = [record.get(key, ()) for key in self.features]
             if not all(_is_list(c) and len(c) == len(sentence.tokens) for c in columns):
                 raise UserError(f"{place}: each of --feature_columns must list a value per token.")
-            sentence.features = [list(map(str, row)) for row in zip(*columns, strict=True)]
+            sentence.text.features = [list(map(str, row)) for row in zip(*columns, strict=True)]
         return sentence
 
 
@@ -137,7 +148,7 @@ def _find_label(values: Mapping[str, list[Any]], needed: bool) -> str | None:
     return found[0] if len(found) == 1 else None
 
 
-def read_jsonl(lines: Lines, reading: Reading) -> tuple[str, Iterator[Sentence]]:
+def read_jsonl(lines: Lines, reading: Reading) -> tuple[str, Iterator[Record]]:
     sample = []
     for number, line in islice(((n, s) for n, s in enumerate(lines.head, 1) if s.strip()), 100):
         try:
@@ -165,7 +176,7 @@ def _parse_json(line: str, place: str) -> dict[str, Any]:
     return record
 
 
-def read_text(lines: Lines, reading: Reading) -> tuple[str, Iterator[Sentence]]:
+def read_text(lines: Lines, reading: Reading) -> tuple[str, Iterator[Record]]:
     if reading.labelled:
         raise UserError(f"{lines.name} is read as plain text, which has no labels.")
     return "one record a line", (

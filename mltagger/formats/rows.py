@@ -4,9 +4,9 @@ import csv
 from collections import deque
 from collections.abc import Iterable, Iterator
 
-from mltagger.formats.lines import Lines
-from mltagger.core.text import MAX_CHARACTERS
 from mltagger.core.errors import UserError
+from mltagger.core.text import MAX_CHARACTERS
+from mltagger.formats.lines import Lines
 
 Row = tuple[int, list[str]]
 

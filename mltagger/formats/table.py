@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
+from mltagger.core.errors import UserError
 from mltagger.core.labels import USUAL, canonical
+from mltagger.core.record import Record
 from mltagger.formats.lines import Lines
 from mltagger.formats.reading import Reading, numbering_repeats, plain_name
 from mltagger.formats.records import LABEL_NAMES, TEXT_NAMES, RecordReader
 from mltagger.formats.rows import Row, quote_error, table_rows
-from mltagger.core.text import Sentence
-from mltagger.core.errors import UserError
 
 _NO_SEPARATOR = "\x1f"
 _SEPARATORS = {"\t": "tabs", ",": "commas", ";": "semicolons", "|": "bars"}
@@ -40,7 +40,7 @@ def has_named_header(lines: Lines, reading: Reading, needs_label: bool) -> bool:
     return layout.named == 2 or (layout.named == 1 and not needs_label and layout.evenness >= 0.8)
 
 
-def read_table(lines: Lines, reading: Reading) -> tuple[str, Iterator[Sentence]]:
+def read_table(lines: Lines, reading: Reading) -> tuple[str, Iterator[Record]]:
     layout = _find_layout(lines, reading)
     if layout is None:
         return "no rows", iter(())
@@ -78,7 +78,7 @@ def read_table(lines: Lines, reading: Reading) -> tuple[str, Iterator[Sentence]]
         cells = line.split(layout.separator)
         return len(cells) == len(names) and record(cells)[str(reader.label)].strip() in labels
 
-    def sentences() -> Iterator[Sentence]:
+    def sentences() -> Iterator[Record]:
         for number, cells in table_rows(lines, lines, layout.separator, spaced):
             if number < start or [cell.strip() for cell in cells] == header_cells:
                 continue
