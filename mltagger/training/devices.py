@@ -6,10 +6,10 @@ from contextlib import contextmanager
 
 import tensorflow as tf
 
-from mltagger.console import say
 from mltagger.core.errors import UserError
-from mltagger.settings import Settings
+from mltagger.system.log import log
 from mltagger.training.cluster import workers
+from mltagger.training.settings import GpuSettings
 
 _LOST = (
     tf.errors.AbortedError,
@@ -19,7 +19,7 @@ _LOST = (
 )
 
 
-def limit_gpu_memory(settings: Settings) -> None:
+def limit_gpu_memory(settings: GpuSettings) -> None:
     """Applies the two `tf_*` settings, unless TensorFlow has started on its devices already."""
     if tf.config.list_physical_devices("GPU"):
         _start_gpus(settings.tf_allow_growth, settings.tf_per_process_gpu_memory_fraction)
@@ -37,15 +37,15 @@ def _start_gpus(allow_growth: bool, fraction: float) -> None:
     ).close()
 
 
-def strategy_for(settings: Settings) -> tf.distribute.Strategy:
+def strategy_for(worker_timeout: float) -> tf.distribute.Strategy:
     if workers()[1] > 1:
-        strategy = _cluster(settings.worker_timeout)
+        strategy = _cluster(worker_timeout)
     else:
         devices = tf.config.list_logical_devices("GPU") or tf.config.list_logical_devices("CPU")
         if len(devices) == 1:
             return tf.distribute.get_strategy()
         strategy = tf.distribute.MirroredStrategy(devices)
-    say(f"Training on {strategy.num_replicas_in_sync} devices.")
+    log.info(f"Training on {strategy.num_replicas_in_sync} devices.")
     return strategy
 
 

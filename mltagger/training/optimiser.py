@@ -5,7 +5,6 @@ numbers, and takes time in proportion to the vocabulary.
 """
 
 from collections.abc import Mapping
-from typing import TypeAlias
 
 import tensorflow as tf
 
@@ -13,7 +12,7 @@ _EPSILON, _RHO, _BETA_1, _BETA_2 = 1e-8, 0.95, 0.9, 0.999
 _SLOTS = {"adadelta": ("squares", "updates"), "sgd": ()}
 _SLOTS |= dict.fromkeys(("adam", "lazy_adam"), ("mean", "squares"))
 
-Gradient: TypeAlias = tf.Tensor | tf.IndexedSlices
+type Gradient = tf.Tensor | tf.IndexedSlices
 
 
 class Optimiser:
