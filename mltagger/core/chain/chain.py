@@ -14,9 +14,11 @@ _FLOOR = -200.0
 
 
 def gold_transitions(tag_ids: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The row and the column of each transition that the sentences take. None may be empty."""
-    path = np.insert(tag_ids, np.r_[0, np.cumsum(lengths)], -1)
-    return path[:-1], path[1:]
+    """The row and the column of each transition between known tags. No sentence may be empty."""
+    edges = np.r_[0, np.cumsum(lengths)]
+    path, known = np.insert(tag_ids, edges, -1), np.insert(tag_ids >= 0, edges, True)
+    both = known[:-1] & known[1:]
+    return path[:-1][both], path[1:][both]
 
 
 class Chain:

@@ -1,7 +1,7 @@
-from mltagger.methods.classic.linear import LinearTagger
+from mltagger.methods.classic.linear import LinearModel
 
 
-class CRFTagger(LinearTagger):
+class CRFModel(LinearModel):
     """A linear-chain conditional random field: a sentence's tags are chosen together."""
 
     links_tags = True

@@ -7,11 +7,11 @@ from typing import Self
 
 import numpy as np
 
+from mltagger.core.forms import distinct, distinct_forms
+from mltagger.core.text import Text
 from mltagger.methods.classic.lexicon import Lexicon
 from mltagger.methods.classic.spelling import VIEWS, plain
 from mltagger.methods.classic.templates import REACH, Template
-from mltagger.core.forms import distinct, distinct_forms
-from mltagger.core.text import Sentence
 from mltagger.system.files import read_json, write_json
 
 # A value's id. Real values come after these.
@@ -52,18 +52,18 @@ class Features:
 
     @classmethod
     def learn(
-        cls, sentences: Sequence[Sentence], templates: list[Template], lexicons: list[Lexicon]
+        cls, texts: Sequence[Text], templates: list[Template], lexicons: list[Lexicon]
     ) -> Self:
         names = list(dict.fromkeys(view for template in templates for view, _ in template))
-        views = _look(sentences, names, lexicons)
+        views = _look(texts, names, lexicons)
         values = {name: list(dict.fromkeys(views[name][0])) for name in names}
         draft = cls(templates, lexicons, values, np.zeros(0, np.int64))
-        keys, counts = np.unique(draft._keys(*draft._grid(sentences, views)), return_counts=True)
+        keys, counts = np.unique(draft._keys(*draft._grid(texts, views)), return_counts=True)
         return cls(templates, lexicons, values, keys[counts >= _LEAST_COUNT])
 
-    def rows(self, sentences: Sequence[Sentence]) -> np.ndarray:
+    def rows(self, texts: Sequence[Text]) -> np.ndarray:
         """`[tokens, templates]`."""
-        grid, places = self._grid(sentences, _look(sentences, list(self.values), self.lexicons))
+        grid, places = self._grid(texts, _look(texts, list(self.values), self.lexicons))
         ids = grid.take(self._singles + places)
         parts = [(ids + self._single_starts) * (ids != _UNSEEN)]
         if len(self.combinations):
@@ -94,9 +94,9 @@ class Features:
         ]
         return np.array([(row * width)[:width] for row in places]).T[:, :, None]
 
-    def _grid(self, sentences: Sequence[Sentence], views: Views) -> tuple[np.ndarray, np.ndarray]:
-        """The ids of each token's views, with boundaries round sentences, and where tokens lie."""
-        lengths = [len(sentence.tokens) for sentence in sentences]
+    def _grid(self, texts: Sequence[Text], views: Views) -> tuple[np.ndarray, np.ndarray]:
+        """The ids of each token's views, with boundaries round texts, and where tokens lie."""
+        lengths = [len(text.tokens) for text in texts]
         lines = np.arange(sum(lengths)) + REACH * np.arange(1, len(lengths) + 1).repeat(lengths)
         grid = np.full((lines[-1] + REACH + 1, len(views)), _BOUNDARY, np.int32)
         for column, (name, (values, index)) in enumerate(views.items()):
@@ -112,9 +112,9 @@ class Features:
         return keys
 
 
-def _look(sentences: Sequence[Sentence], names: list[str], lexicons: list[Lexicon]) -> Views:
+def _look(texts: Sequence[Text], names: list[str], lexicons: list[Lexicon]) -> Views:
     """For each view, some values and the index among them of each token's."""
-    forms, form_ids = distinct_forms(sentences)
+    forms, form_ids = distinct_forms(texts)
     words = list(map(plain, forms))
     views = {}
     for name in names:
@@ -122,10 +122,10 @@ def _look(sentences: Sequence[Sentence], names: list[str], lexicons: list[Lexico
             views[name] = VIEWS[name](forms, words), form_ids
         elif name.startswith("column"):
             column = int(name.removeprefix("column"))
-            views[name] = distinct([row[column] for s in sentences for row in s.features or ()])
+            views[name] = distinct([row[column] for t in texts for row in t.features or ()])
         else:
             lexicon = lexicons[int(name.removeprefix("lexicon"))]
             running = map(words.__getitem__, form_ids.tolist())
-            texts = (list(islice(running, len(sentence.tokens))) for sentence in sentences)
-            views[name] = distinct(mark for text in texts for mark in lexicon.match(text))
+            runs = (list(islice(running, len(text.tokens))) for text in texts)
+            views[name] = distinct(mark for run in runs for mark in lexicon.match(run))
     return views

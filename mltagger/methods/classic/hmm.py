@@ -4,16 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mltagger.core.chain.constraints import transition_penalties
 from mltagger.core.chain.chain import gold_transitions
-from mltagger.methods.classic.spelling import plain, shape
-from mltagger.methods.classic.table_tagger import TableTagger, smoothed
-from mltagger.data.dataset import Dataset
+from mltagger.core.chain.constraints import transition_penalties
+from mltagger.core.chain.targets import target_ids
+from mltagger.core.example import Dataset, Example
 from mltagger.core.forms import distinct
-from mltagger.formats.memory import sentences_from
-from mltagger.formats.reading import Reading
-from mltagger.core.text import Sentence
-from mltagger.evaluation.counts import Results
+from mltagger.core.text import Text
+from mltagger.methods.classic.spelling import plain, shape
+from mltagger.methods.classic.table_model import TableModel, smoothed
+from mltagger.methods.model import Fitted
 from mltagger.training.run import Run
 
 _RARE = 10  # Words seen this often or less show what unknown words are like.
@@ -23,15 +22,15 @@ _CLASS_PRIOR, _CASELESS_PRIOR, _WORD_PRIOR, _TRANSITION_PRIOR = 5.0, 0.5, 0.25, 
 _UNSEEN_CASING = 0.05  # The count of `GREAT` where only `great` was seen.
 
 
-class HMMTagger(TableTagger):
+class HMMModel(TableModel):
     """A tag emits a known word, or an unknown one of some class: a shape and a suffix.
 
     P(tag | word) backs off to the word in any letter case, and then to ever shorter suffixes.
     Bayes' rule turns that into P(word | tag).
     """
 
-    def fit(self, data: Dataset, run: Run) -> Results:
-        self.penalties = transition_penalties(self.tagset, data.train)
+    def fit(self, data: Dataset, run: Run) -> Fitted:
+        self.penalties = transition_penalties(self.labels, data.train)
         self.transitions = np.log(self._transition_shares(data.train))
         seen, counts = self.count_words(data.train)
         casings = (case(word) for word in seen for case in (str.lower, str.capitalize, str.upper))
@@ -49,24 +48,23 @@ class HMMTagger(TableTagger):
         mass = counts.sum(1, keepdims=True).clip(min=_UNSEEN_CASING)
         joint = np.vstack([shares * mass, class_shares * class_mass[:, None]])
         self.weights = np.log(joint / joint.sum(0)).astype(np.float32)
-        return {}
+        return Fitted({})
 
     def unknown_row(self, form: str) -> int:
         return next(self.classes[key] for key in _classes_of(form)[::-1] if key in self.classes)
 
-    def log_likelihood(self, sentence: str | Sequence[str]) -> float:
-        """The natural log of P(words), over all tag sequences, for a text or a list of tokens.
+    def log_likelihood(self, text: Text) -> float:
+        """The natural log of P(words), over all tag sequences.
 
         An unknown word counts as "some unknown word of this shape and suffix".
         """
-        (read,) = sentences_from([sentence], Reading.for_model(self))
-        return float(self.chain([read]).log_partition()[0]) if read.tokens else -np.inf
+        return float(self.chain([text]).log_partition()[0]) if text.tokens else -np.inf
 
-    def _transition_shares(self, train: Sequence[Sentence]) -> np.ndarray:
-        lengths = np.array([len(sentence.tokens) for sentence in train])
+    def _transition_shares(self, train: Sequence[Example]) -> np.ndarray:
+        lengths = np.array([len(example.tokens) for example in train])
         counts = np.zeros(self.penalties.shape)
-        np.add.at(counts, gold_transitions(self.gold_ids(train), lengths), 1)
-        shares = smoothed(counts, (counts.sum(0) + 1) / counts.sum(), _TRANSITION_PRIOR)
+        np.add.at(counts, gold_transitions(target_ids(train), lengths), 1)
+        shares = smoothed(counts, (counts.sum(0) + 1) / max(counts.sum(), 1), _TRANSITION_PRIOR)
         shares[self.penalties < 0] = shares[-1, -1] = np.finfo(float).tiny
         return shares / shares.sum(1, keepdims=True)
 

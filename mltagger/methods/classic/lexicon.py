@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Self
 
-from mltagger.methods.classic.spelling import plain
+from mltagger.core.errors import UserError
 from mltagger.core.forms import compose
 from mltagger.formats.lines import Lines
 from mltagger.formats.reading import Reading
-from mltagger.core.errors import UserError
+from mltagger.methods.classic.spelling import plain
 
 _MOST_WORDS = 50
 

@@ -1,7 +1,7 @@
-from mltagger.methods.classic.linear import LinearTagger
+from mltagger.methods.classic.linear import LinearModel
 
 
-class LogisticTagger(LinearTagger):
+class LogisticModel(LinearModel):
     """Multinomial logistic regression on the CRF's features: each position by itself."""
 
     links_tags = False

@@ -7,12 +7,13 @@ from pathlib import Path
 import numpy as np
 
 from mltagger.core.chain.chain import Chain
-from mltagger.core.text import Sentence
-from mltagger.core.tagged import Tagged
-from mltagger.methods.model import Tagger
+from mltagger.core.scores import Scores
+from mltagger.core.text import Text
+from mltagger.methods.model import Model
+from mltagger.methods.settings import ModelSettings
 
 
-class ChainTagger(Tagger):
+class ChainModel[S: ModelSettings](Model[S]):
     """
     Attributes:
         weights: `[rows, tags]`, from which `emissions` takes each token's scores.
@@ -24,19 +25,19 @@ class ChainTagger(Tagger):
     penalties: np.ndarray
 
     @abstractmethod
-    def emissions(self, sentences: Sequence[Sentence]) -> np.ndarray:
+    def emissions(self, texts: Sequence[Text]) -> np.ndarray:
         """`[tokens, tags]` log scores."""
 
-    def chain(self, sentences: Sequence[Sentence]) -> Chain:
-        lengths = [len(sentence.tokens) for sentence in sentences]
-        return Chain(self.emissions(sentences), self.transitions + self.penalties, lengths)
+    def chain(self, texts: Sequence[Text]) -> Chain:
+        lengths = [len(text.tokens) for text in texts]
+        return Chain(self.emissions(texts), self.transitions + self.penalties, lengths)
 
-    def predict(self, sentences: Sequence[Sentence]) -> list[Tagged]:
-        chain = self.chain(sentences)
-        if self.tagset.kind == "flags":
-            return self.results(sentences, chain.marginals()[:, 1].clip(max=1))
+    def score(self, texts: Sequence[Text]) -> Scores:
+        chain = self.chain(texts)
+        if self.labels.flags_words:
+            return Scores(chain.marginals()[:, 1:].clip(max=1))
         tag_ids, probabilities = chain.decode()
-        return self.results(sentences, probabilities.clip(max=1), tag_ids)
+        return Scores(probabilities.clip(max=1)[:, None], tags=tag_ids)
 
     def write(self, folder: Path) -> None:
         np.savez(
@@ -46,7 +47,7 @@ class ChainTagger(Tagger):
             penalties=self.penalties,
         )
 
-    def read(self, folder: Path) -> None:
+    def read(self, folder: Path, version: int) -> None:
         with (folder / "weights.npz").open("rb") as file, np.load(file) as stored:
             self.weights, self.transitions = stored["weights"], stored["transitions"]
             self.penalties = stored["penalties"]

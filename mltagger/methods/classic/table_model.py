@@ -7,13 +7,16 @@ from pathlib import Path
 
 import numpy as np
 
-from mltagger.methods.classic.chain_tagger import ChainTagger
+from mltagger.core.chain.targets import target_ids
+from mltagger.core.example import Example, texts_of
 from mltagger.core.forms import distinct, distinct_forms
-from mltagger.core.text import Sentence
+from mltagger.core.text import Text
+from mltagger.methods.classic.chain_model import ChainModel
+from mltagger.methods.settings import ModelSettings
 from mltagger.system.files import read_json, write_json
 
 
-class TableTagger(ChainTagger):
+class TableModel(ChainModel[ModelSettings]):
     """`weights` has a row for each of `words`, and then for each of `classes` of unknown words."""
 
     words: dict[str, int]
@@ -26,18 +29,20 @@ class TableTagger(ChainTagger):
         self.words = dict(zip(words, count()))
         self.classes = dict(zip(classes, count(len(words))))
 
-    def emissions(self, sentences: Sequence[Sentence]) -> np.ndarray:
-        forms, form_ids = distinct_forms(sentences)
+    def emissions(self, texts: Sequence[Text]) -> np.ndarray:
+        forms, form_ids = distinct_forms(texts)
         words = self.words
         rows = [words[form] if form in words else self.unknown_row(form) for form in forms]
         return self.weights.take(np.take(rows, form_ids), 0)
 
-    def count_words(self, sentences: Sequence[Sentence]) -> tuple[list[str], np.ndarray]:
+    def count_words(self, train: Sequence[Example]) -> tuple[list[str], np.ndarray]:
         """The distinct words, and `[words, tags]`: how often each had each tag."""
-        forms, form_ids = distinct_forms(sentences)
-        words, word_ids = distinct(forms)  # Two forms may compose to one word.
-        counts = np.zeros((len(words), len(self.tagset.tags)))
-        np.add.at(counts, (word_ids[form_ids], self.gold_ids(sentences)), 1)
+        forms, form_ids = distinct_forms(texts_of(train))
+        tag_ids = target_ids(train)
+        known = tag_ids >= 0
+        words, word_ids = distinct(map(forms.__getitem__, form_ids[known].tolist()))
+        counts = np.zeros((len(words), len(self.labels.tags)))
+        np.add.at(counts, (word_ids, tag_ids[known]), 1)
         return words, counts
 
     def write(self, folder: Path) -> None:
@@ -45,8 +50,8 @@ class TableTagger(ChainTagger):
         names = {"words": list(self.words), "classes": list(self.classes)}
         write_json(folder / "rows.json", names, indent=None)
 
-    def read(self, folder: Path) -> None:
-        super().read(folder)
+    def read(self, folder: Path, version: int) -> None:
+        super().read(folder, version)
         self.name_rows(**read_json(folder / "rows.json"))
 
 
