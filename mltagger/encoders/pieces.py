@@ -74,10 +74,13 @@ class Splitter:
         stand_in: The ids for a word that yields none.
     """
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, source: Path | bytes) -> None:
+        """`source` is a tokenizer.json, or what it holds."""
+        spec = source if isinstance(source, bytes) else source.read_bytes()
+        self.tokenizer = Tokenizer.from_str(spec.decode())
         # A user's "</s>" is text.
         self._encode = functools.partial(
-            Tokenizer.from_file(path).compile().encode,
+            self.tokenizer.compile().encode,
             encode_special_tokens=True,
             padding=None,
             truncation=None,
