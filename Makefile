@@ -1,12 +1,14 @@
-# Each target sets up what it needs in .venv.
-PYTHON ?= python3
+# Each target sets up what it needs in .venv, with the Python that .python-version names.
+VERSION := $(shell cat .python-version)
+PYTHON ?= python$(VERSION)
 BIN := .venv/bin
 
 .PHONY: demo test lint bench clean
 
+# The `key: value` lines that go to a pipe are in the run's results.json too.
 demo: .venv/.product
-	$(BIN)/python run_experiment.py configs/quickstart.conf
-	$(BIN)/mltagger tag runs/quickstart configs/quickstart.txt --output_format=color
+	@$(BIN)/python run_experiment.py configs/quickstart.conf >/dev/null
+	@$(BIN)/mltagger tag runs/quickstart configs/quickstart.txt --output_format=color
 
 test: lint
 	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile
@@ -14,6 +16,7 @@ test: lint
 lint: .venv/.development
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
 
 # docs/performance.md lists what ARGS takes.
@@ -21,17 +24,25 @@ bench: .venv/.development
 	$(BIN)/python -m benchmarks $(ARGS)
 
 clean:
-	rm -rf .venv build dist *.egg-info .mypy_cache .pytest_cache .ruff_cache
+	rm -rf .venv .uv build dist *.egg-info .mypy_cache .pytest_cache .ruff_cache
 
-INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --editable
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable .
+UV := $(or $(shell command -v uv),.uv/bin/uv)
+IS_WANTED := import sys; sys.exit(not sys.version.startswith("$(VERSION)."))
 
-$(BIN)/pip:
-	$(PYTHON) -m venv .venv
+# Where that Python is missing, uv fetches it. Where uv is missing, the usual Python fetches uv.
+.venv/.python-$(VERSION):
+	@($(PYTHON) -c '$(IS_WANTED)' && $(PYTHON) -m venv --clear .venv) >/dev/null 2>&1 \
+	|| (([ -x $(UV) ] || (python3 -m venv .uv && .uv/bin/pip install uv)) \
+	    && $(UV) venv --clear --seed --python $(VERSION) .venv) >/dev/null 2>&1 \
+	|| { echo "mltagger needs Python $(VERSION), and uv could not fetch it: install it from python.org/downloads, then run make again." >&2; exit 1; }
+	@touch $@
 
-.venv/.product: pyproject.toml | $(BIN)/pip
-	$(INSTALL) .
-	touch $@
+.venv/.product: pyproject.toml .venv/.python-$(VERSION)
+	@echo "Installing mltagger into .venv, which takes a minute or two."
+	@$(INSTALL)
+	@touch $@
 
-.venv/.development: pyproject.toml | $(BIN)/pip
-	$(INSTALL) '.[pretrained,dev]'
-	touch $@ .venv/.product
+.venv/.development: pyproject.toml .venv/.python-$(VERSION)
+	$(INSTALL) --group dev
+	@touch $@ .venv/.product

@@ -2,7 +2,7 @@
 
 import sys
 
-from mltagger.cli import main
+from mltagger.cli.main import main
 
 if __name__ == "__main__":
     main(["train", *sys.argv[1:]])

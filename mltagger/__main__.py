@@ -1,3 +1,3 @@
-from mltagger.cli import main
+from mltagger.cli.main import main
 
 main()

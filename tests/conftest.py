@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pytest
 from hypothesis import HealthCheck, settings
 
-from mltagger.cli import main
+from mltagger.cli.main import main
 
 # Tests import TensorFlow before mltagger can choose this, and must round as its processes do.
 os.environ["TF_ENABLE_ONEDNN_OPTS"] = "0"

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 import tiny
-
 from mltagger.settings import Settings
+
 from mltagger.workflows.config_file import format_config, read_config
 
 ROOT = Path(__file__).parent.parent

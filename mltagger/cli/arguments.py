@@ -9,11 +9,12 @@ from typing import Any
 from absl import flags
 
 from mltagger.core.errors import UserError
-from mltagger.settings import FIELDS
-from mltagger.settings.data import ReadSettings
-from mltagger.core.settings import expected, kind_of, parse
+from mltagger.core.settings import Settings, expected, kind_of, parse, rule_of, setting
+from mltagger.formats.settings import ReadSettings
+from mltagger.methods import readers_of
+from mltagger.workflows.settings import all_fields
 
-READ_KEYS = tuple(field.name for field in dataclasses.fields(ReadSettings))
+READ_KEYS = tuple(ReadSettings.fields())
 MODEL_KEYS = ("method", "threshold", "backprop_deviations", "encoder")
 
 
@@ -24,6 +25,12 @@ class UsageError(UserError):
 @dataclasses.dataclass(frozen=True)
 class NoOptions:
     pass
+
+
+@dataclasses.dataclass(frozen=True)
+class Voice(Settings):
+    verbose: bool = setting(False, "Show training's `key: value` lines on a terminal too.")
+    quiet: bool = setting(False, "Show no message but an error.")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -38,6 +45,7 @@ class Arguments:
     operands: list[Any]
     options: Any
     settings: dict[str, Any]
+    voice: Voice
 
     def given(self, keys: Iterable[str]) -> dict[str, Any]:
         return {key: self.settings[key] for key in keys if key in self.settings}
@@ -61,14 +69,15 @@ class Command:
     @property
     def _fields(self) -> dict[str, dataclasses.Field]:
         own = {field.name: field for field in dataclasses.fields(self.options)}
-        return own | {key: FIELDS[key] for key in self.settings}
+        declared = all_fields()
+        return own | {key: declared[key] for key in self.settings} | Voice.fields()
 
     def parse(self, name: str, argv: Sequence[str]) -> Arguments:
         fields, values = self._fields, flags.FlagValues()
         for key, field in fields.items():
             define: Any = flags.DEFINE_boolean if kind_of(field) is bool else flags.DEFINE_string
             define = flags.DEFINE_multi_string if key in self.repeatable else define
-            define(key, None, field.metadata["rule"].help, flag_values=values, module_name=name)
+            define(key, None, rule_of(field).help, flag_values=values, module_name=name)
         try:
             operands: list[Any] = values([name, *argv])[1:]
         except flags.UnrecognizedFlagError as error:
@@ -87,15 +96,18 @@ class Command:
             if values[key].present
         }
         settings = {key: given.pop(key) for key in self.settings if key in given}
+        voice = Voice(**{key: given.pop(key) for key in Voice.fields() if key in given})
         operands += [None] * (len(wanted) - len(operands))
-        return Arguments(operands, self.options(**given), settings)
+        return Arguments(operands, self.options(**given), settings, voice)
 
     def help(self, name: str, summary: str) -> str:
         lines = [f"{summary}.", "", f"Usage: mltagger {name} {self.usage} [--key=value ...]", ""]
         for key, field in self._fields.items():
             inherited = key in MODEL_KEYS and self.usage.startswith("MODEL")
             default = "blank" if field.default is None else field.default
-            text = f"{field.metadata['rule'].help} ({expected(field)}; "
+            text = f"{rule_of(field).help} ({expected(field)}; "
             text += "default: the model's)" if inherited else f"default: {default})"
+            if key not in ("method", "threshold", "random_seed") and (readers := readers_of(key)):
+                text += f" For {', '.join(readers)}."
             lines += [f"  --{key}", textwrap.indent(textwrap.fill(text, 92), " " * 6)]
         return "\n".join(lines)

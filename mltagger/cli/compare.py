@@ -2,9 +2,9 @@ from dataclasses import dataclass
 
 import mltagger
 from mltagger.cli.arguments import Arguments, Command
-from mltagger.system.runtime import tune_process
-from mltagger.settings import FIELDS
 from mltagger.core.settings import setting
+from mltagger.system.runtime import tune_process
+from mltagger.workflows.settings import all_fields
 
 
 @dataclass(frozen=True)
@@ -15,7 +15,7 @@ class Options:
     seeds: int = setting(5, "How many seeds, counting up from `random_seed`.", least=1)
 
 
-COMMAND = Command("CONFIG", Options, [key for key in FIELDS if key not in ("method", "save")])
+COMMAND = Command("CONFIG", Options, [key for key in all_fields() if key not in ("method", "save")])
 
 
 def run(arguments: Arguments) -> None:

@@ -1,11 +1,11 @@
 from dataclasses import dataclass
 
 from mltagger.cli.arguments import Arguments, Command
-from mltagger.console import print_results
-from mltagger.formats.reading import Reading
-from mltagger.evaluation.tag_file import score_file
-from mltagger.settings import Settings
+from mltagger.cli.console import print_results
 from mltagger.core.settings import setting
+from mltagger.evaluation.tag_file import score_file
+from mltagger.formats.reading import Reading
+from mltagger.formats.settings import ReadSettings
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,6 @@ COMMAND = Command("FILE", Options, ("encoding",))
 
 
 def run(arguments: Arguments) -> None:
-    reading = Reading(Settings.of(**arguments.settings))
+    reading = Reading(ReadSettings.of(**arguments.settings))
     results = score_file(arguments.operands[0], reading, arguments.options.gold)
     print_results(results, as_json=arguments.options.json)

@@ -2,11 +2,10 @@ from dataclasses import dataclass
 
 import mltagger
 from mltagger.cli.arguments import Arguments, Command
-from mltagger.console import say
-from mltagger.system.runtime import tune_process
-from mltagger.settings import FIELDS
-from mltagger.workflows.config_file import read_config
 from mltagger.core.settings import setting
+from mltagger.system.log import log
+from mltagger.system.runtime import tune_process
+from mltagger.workflows.settings import all_fields
 
 
 @dataclass(frozen=True)
@@ -14,16 +13,14 @@ class Options:
     resume: bool = setting(False, "Go on from the last finished epoch of an unfinished run.")
 
 
-COMMAND = Command("[CONFIG]", Options, tuple(FIELDS))
+COMMAND = Command("[CONFIG]", Options, tuple(all_fields()))
 
 
 def run(arguments: Arguments) -> None:
     (config,) = arguments.operands
-    if config:
-        read_config(config)  # A mistake shows before anything heavy is imported.
     tune_process()
     try:
         mltagger.train(config, resume=arguments.options.resume, **arguments.settings)
-    except (KeyboardInterrupt, OSError):
-        say("To go on from the last finished epoch, give the same command with --resume.")
+    except KeyboardInterrupt, OSError:
+        log.info("To go on from the last finished epoch, give the same command with --resume.")
         raise

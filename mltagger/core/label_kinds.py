@@ -37,6 +37,10 @@ class LabelSettings(Settings):
         None, "Records that have only these labels, joined by commas, are left out."
     )
 
+    @property
+    def ignored(self) -> tuple[str, ...]:
+        return tuple(filter(None, map(str.strip, (self.ignore_labels or "").split(","))))
+
 
 def count_labels(records: Iterable[Record]) -> Counter[str]:
     """The labels that decide the texts' classes: their own, or else their tokens'."""

@@ -51,6 +51,7 @@ class Labels:
         positives: With one name, the spellings that mean it.
         others: With one name, whether a token label in neither list means it.
         of_tokens: Whether the names come from the labels of tokens, not of whole texts.
+        ignored: Records with only these labels were left out of training, and are never scored.
     """
 
     kind: Literal["one", "any", "spans", "tags"]
@@ -60,6 +61,7 @@ class Labels:
     positives: tuple[str, ...] = ()
     others: bool = True
     of_tokens: bool = True
+    ignored: tuple[str, ...] = ()
 
     @property
     def flags_words(self) -> bool:

@@ -1,6 +1,7 @@
 """What a model's text scores must beat."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -39,4 +40,4 @@ def tf_idf(train: Sequence[Example], wanted: Sequence[Example], labels: Labels) 
 
 def _terms(example: Example) -> list[str]:
     words = [token.casefold() for token in example.tokens]
-    return words + list(map(" ".join, zip(words, words[1:], strict=False)))
+    return words + list(map(" ".join, pairwise(words)))

@@ -4,14 +4,14 @@ import re
 from collections import Counter
 from itertools import chain
 
-from mltagger.console import listing
-from mltagger.core.errors import UserError
+from mltagger.core.errors import UserError, listing
 from mltagger.core.spans import OUTSIDE, are_span_tags, split_tag
 from mltagger.evaluation.counts import Results
-from mltagger.evaluation.tags import Tags, accuracy, span_scores
+from mltagger.evaluation.tags import Tags, accuracy, count_repairs, span_scores
 from mltagger.formats.columns import read_columns
 from mltagger.formats.lines import Lines
 from mltagger.formats.reading import Reading
+from mltagger.system.log import log
 
 _HEADER = re.compile(r"\S*(gold|true|label|tag)\S* \S*(pred|guess|system)\S*", re.IGNORECASE)
 _LAYOUT = (
@@ -36,12 +36,21 @@ def score_file(path: str, reading: Reading, gold_path: str | None = None) -> Res
         gold = [[row[-2] for row in rows] for rows in blocks]
     predicted = [[row[-1] for row in rows] for rows in blocks]
     results = {"tok_count": sum(map(len, gold)), "tok_accuracy": accuracy(gold, predicted)}
-    return results | (span_scores(gold, predicted) if _hold_spans(name, gold, predicted) else {})
+    if not _hold_spans(name, gold, predicted):
+        return results
+    repairs = {"span_repairs": count_repairs(predicted), "span_gold_repairs": count_repairs(gold)}
+    if any(repairs.values()):
+        log.warning(
+            f"{name} is not valid IOB2: {repairs['span_repairs']:,} predicted and "
+            f"{repairs['span_gold_repairs']:,} gold spans have no B- tag. As in conlleval, each is "
+            "scored as if it had one."
+        )
+    return results | span_scores(gold, predicted) | repairs
 
 
 def _read(path: str, reading: Reading) -> tuple[str, list[list[list[str]]]]:
     lines = Lines(path, reading)
-    blocks = [sentence.columns for sentence in read_columns(lines, reading)[1] if sentence.columns]
+    blocks = [r.text.columns for r in read_columns(lines, reading)[1] if r.text.columns]
     if not blocks:
         raise UserError(f"{lines.name} has no tags to score.")
     return lines.name, blocks

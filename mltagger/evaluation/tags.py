@@ -4,15 +4,20 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import chain
 
-from mltagger.core.spans import spans_of
+from mltagger.core.spans import spans_of, split_tag
 from mltagger.evaluation.counts import Results, precision_recall, prefixed, ratio
 
-Tags = Sequence[Sequence[str]]
+type Tags = Sequence[Sequence[str]]
 
 
 def accuracy(gold: Tags, predicted: Tags) -> float:
     pairs = zip(chain.from_iterable(gold), chain.from_iterable(predicted), strict=True)
     return ratio(sum(wanted == given for wanted, given in pairs), sum(map(len, gold)))
+
+
+def count_repairs(tags: Tags) -> int:
+    """The spans that start with a tag for the inside or the end of one."""
+    return sum(split_tag(row[span.start])[0] in "IE" for row in tags for span in spans_of(row))
 
 
 def span_scores(gold: Tags, predicted: Tags) -> Results:

@@ -1,13 +1,22 @@
 """The table of methods. It imports none of them, so that reading it costs nothing."""
 
 import pkgutil
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 from mltagger.core.errors import UserError, listing
+from mltagger.core.settings import rule_of
 from mltagger.methods.settings import ModelSettings
 from mltagger.system.runtime import starting_tensorflow
+
+# Settings of the data that only some methods can use, and the attribute that says which.
+ABILITIES = {
+    "corrections": "corrections",
+    "feature_columns": "reads_features",
+    "per_label": "several_labels",
+}
 
 
 @dataclass(frozen=True)
@@ -38,6 +47,12 @@ class Method:
     @property
     def settings_class(self) -> type[ModelSettings]:
         return _resolve(self.settings)
+
+    def reads(self, key: str) -> bool:
+        """Whether it reads a setting that not every method does."""
+        if key in ABILITIES:
+            return getattr(self, ABILITIES[key])
+        return key in self.settings_class.fields()
 
     def new_model(self, settings: ModelSettings, labels: Any) -> Any:
         with starting_tensorflow():
@@ -83,5 +98,32 @@ def method_named(name: str) -> Method:
 
 
 def readers_of(key: str) -> list[str]:
-    """The methods that read a setting."""
-    return [name for name, method in METHODS.items() if key in method.settings_class.fields()]
+    return [name for name, method in METHODS.items() if method.reads(key)]
+
+
+def unread(key: str, method: str) -> UserError:
+    return UserError(
+        f"Method {method} does not read {key}; only {', '.join(readers_of(key))} can. "
+        "Leave it out, or choose another --method."
+    )
+
+
+def changed_settings(stored: Mapping[str, Any], changes: Mapping[str, Any]) -> ModelSettings:
+    """A trained model's settings, with changes that its weights allow."""
+    was, name = stored["method"], str(changes.get("method") or stored["method"]).strip().lower()
+    method, family = method_named(name), method_named(was).family
+    if name != was and (family is None or method.family != family):
+        raise UserError(f"This model was trained with method {was}, and cannot tag as {name}.")
+    fields = method.settings_class.fields()
+    for key in changes.keys() - fields.keys():
+        if key not in ABILITIES and readers_of(key):
+            raise unread(key, name)
+    before = method.settings_class.among({**stored, "method": name})
+    after = before.replace(**{**changes, "method": name})
+    for key in changes:
+        if rule_of(fields[key]).fixed and getattr(after, key) != getattr(before, key):
+            raise UserError(
+                f"This model was trained with {key}={getattr(before, key)}, which shapes its "
+                "weights and cannot be changed. Leave it out, or train a new model."
+            )
+    return after

@@ -14,6 +14,11 @@ log = logging.getLogger("mltagger")
 results_log = logging.getLogger("mltagger.results")
 
 
+def notify(message: str) -> None:
+    """For what is no warning, yet must be seen even by a program that has not set up logging."""
+    log.warning(message, extra={"is_notice": True})
+
+
 def log_results(results: Mapping[str, object]) -> None:
     if results:
         results_log.info("\n".join(f"{key}: {value}" for key, value in results.items()))

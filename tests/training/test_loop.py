@@ -6,11 +6,11 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from mltagger.data.dataset import Dataset
+from mltagger.settings import Settings
 
 from mltagger import UserError
-from mltagger.data.dataset import Dataset
 from mltagger.core.text import Sentence
-from mltagger.settings import Settings
 from mltagger.training.loop import Learner, run_epochs
 from mltagger.training.run import Run
 
