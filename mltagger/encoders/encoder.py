@@ -38,7 +38,8 @@ class Encoder:
         exact: bool = False,
         legacy: bool = False,
     ) -> None:
-        weights, kernels = checkpoint.weights(legacy), quickest(exact)
+        weights = checkpoint.weights(legacy)
+        kernels = quickest(checkpoint.width, weights.architecture.epsilon, exact)
         self._split = Splitter(checkpoint.tokenizer)
         self._embeddings = weights.pieces()  # It stays on disk, but for the rows that are used.
         self._network = Network(weights, groups, (self._split.first, self._split.last), kernels)

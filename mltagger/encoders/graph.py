@@ -18,7 +18,8 @@ class GraphEncoder(tf.Module):
     ) -> None:
         super().__init__()
         weights = checkpoint.weights(legacy)
-        self._split, self._kernels = GraphSplitter(checkpoint.tokenizer), Kernels()
+        self._split = GraphSplitter(checkpoint.tokenizer)
+        self._kernels = Kernels(weights.architecture.epsilon)
         self._embeddings = self._kernels.hold(weights.pieces())
         marks = self._split.first, self._split.last
         self._network = Network(weights, groups, marks, self._kernels)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from mltagger.core.errors import UserError
-from mltagger.system.log import log
+from mltagger.system.log import notify
 
 CONFIG, TOKENIZER, WEIGHTS = FILES = ("config.json", "tokenizer.json", "model.safetensors")
 
@@ -42,7 +42,7 @@ def _download(name: str, commit: str | None, check_config: Callable[[Path], obje
         for file in (TOKENIZER, WEIGHTS):
             plan = hf_hub_download(name, file, revision=folder.name, dry_run=True)
             size += (plan.file_size or 0) * plan.will_download
-        log.info(
+        notify(
             f"Downloading the encoder {name} ({size / 1e6:,.0f} MB), once, from Hugging Face "
             f"into {constants.HF_HUB_CACHE}."
         )

@@ -34,10 +34,12 @@ class Network:
         self._positions = kernels.hold(weights.positions())
         distances = weights.distance_bias()
         self._distances = None if distances is None else kernels.hold(distances)
-        self._norm = kernels.norm(*weights.embedding_norm(), shape.epsilon)
+        self._norm = kernels.norm(*weights.embedding_norm())
+        layers = [weights.layer(index) for index in range(max(map(max, groups)))]
+        norms = [weights.embedding_norm(), *(parts["output_norm"] for parts in layers)]
         self._blocks = [
-            Block(weights.layer(index), shape.heads, shape.activation, shape.epsilon, kernels)
-            for index in range(max(map(max, groups)))
+            Block(before, parts, shape.heads, shape.activation, kernels)
+            for before, parts in zip(norms, layers, strict=False)
         ]
 
     def __call__(self, vectors: tf.Tensor, counts: tf.Tensor, lengths: tf.Tensor) -> tf.Tensor:
@@ -92,7 +94,9 @@ class Network:
             grid = grid._replace(bias=grid.bias + tf.gather(self._distances, offsets, axis=1))
         for block in self._blocks:
             states.append(block(states[-1], grid))
-        means = [tf.add_n([states[i] for i in group]) * (1 / len(group)) for group in self._groups]
+        means = [
+            tf.add_n([states[i].normal for i in group]) * (1 / len(group)) for group in self._groups
+        ]
         is_kept = (pieces >= keep_start) & (pieces < keep_stop)
         return tf.concat(means, 1), tf.clip_by_value(pieces, start, stop - 1), is_kept
 

@@ -11,53 +11,135 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-from mltagger.layers.transformer import ACTIVATIONS, Kernels
+from mltagger.layers.transformer import ACTIVATIONS, Kernels, Pair, States, Step
 
-_FUSED = {"gelu": "GeluExact", "gelu_tanh": "GeluApproximate", "relu": "Relu"}
-_RENAMED = {"_kernel": "MklNameChangeOp"}
+_FUSED = {"gelu": ["GeluExact"], "gelu_tanh": ["GeluApproximate"], "relu": ["Relu"]}
+RENAMED = {"_kernel": "MklNameChangeOp"}
+_MIXED = 64  # How many features one rotation mixes.
+_REACH = 6  # How many deviations fit in a byte, on each side of 0.
+_ZERO, _TOP = 128, 127
+_ROWS_IN_CACHE = 64
 
 
-def quickest(exact: bool) -> Kernels:
-    """The best kernels that this machine has. If `exact`, they compute in float32."""
+def is_available() -> bool:
+    """Whether TensorFlow has these kernels here, and no GPU that would do better."""
     is_built = (platform.system(), platform.machine()) == ("Linux", "x86_64")
-    if not is_built or tf.config.get_visible_devices("GPU"):
-        return Kernels()
-    return OneDnn()
+    return is_built and not tf.config.get_visible_devices("GPU")
 
 
-class OneDnn(Kernels):
+def quickest(width: int, epsilon: float, exact: bool) -> Kernels:
+    """The best kernels that this machine has for an encoder. If `exact`, they keep to float32."""
+    if not is_available():
+        return Kernels(epsilon)
+    return Floats(epsilon) if exact or width % _MIXED else Bytes(width, epsilon)
+
+
+class Floats(Kernels):
     def hold(self, array: np.ndarray) -> tf.Tensor:
         return tf.constant(np.asarray(array, np.float32))
 
-    def dense(self, matrix: np.ndarray, bias: np.ndarray, activation: str = "") -> Callable:
+    def dense(self, matrix: np.ndarray, bias: np.ndarray, activation: str = "") -> Step:
         weights = self.hold(matrix), self.hold(bias)
-        fused = ["BiasAdd", *([_FUSED[activation]] if activation in _FUSED else [])]
+        fused = ["BiasAdd", *_FUSED.get(activation, [])]
         options = {"transpose_b": True, "is_filter_const": True, "fused_ops": fused, "num_args": 1}
+        rest = ACTIVATIONS["" if activation in _FUSED else activation]
+        return lambda x: rest(raw_op("_MklNativeFusedMatMul", x, *weights, **options, **RENAMED))
 
-        def multiply(x: tf.Tensor) -> tf.Tensor:
-            x = _op("_MklNativeFusedMatMul", x, *weights, **options, **_RENAMED)
-            return ACTIVATIONS[activation](x) if activation and activation not in _FUSED else x
-
-        return multiply
-
-    def norm(self, gain: np.ndarray, shift: np.ndarray, epsilon: float) -> Callable:
-        weights = self.hold(gain), self.hold(shift)
-        return lambda x: _op("_MklLayerNorm", x, *weights, epsilon=epsilon)
+    def _normalise(self, x: tf.Tensor, gain: tf.Tensor, shift: tf.Tensor) -> tf.Tensor:
+        return raw_op("_MklLayerNorm", x, gain, shift, epsilon=self._epsilon)
 
     def attend(
         self, query: tf.Tensor, key: tf.Tensor, value: tf.Tensor, bias: tf.Tensor
     ) -> tf.Tensor:
         options = {"adj_y": True, "fused_ops": ["Mul", "Add"], "num_args": 2}
         scale = tf.constant(query.shape[-1] ** -0.5)
-        logits = _op("_MklFusedBatchMatMulV2", query, key, scale, bias, **options)
-        return _op("_MklBatchMatMulV2", _op("_MklSoftmax", logits, **_RENAMED), value, **_RENAMED)
+        logits = raw_op("_MklFusedBatchMatMulV2", query, key, scale, bias, **options)
+        return raw_op(
+            "_MklBatchMatMulV2", raw_op("_MklSoftmax", logits, **RENAMED), value, **RENAMED
+        )
 
 
-def _op(kind: str, *inputs: tf.Tensor, **options: Any) -> tf.Tensor:
+class Bytes(Floats):
+    """Products in 8-bit integers. No scale depends on other pieces, or needs a sample of text."""
+
+    arithmetic = "int8"
+
+    def __init__(self, width: int, epsilon: float) -> None:
+        super().__init__(epsilon)
+        signs = np.bitwise_count(np.arange(_MIXED) & np.arange(_MIXED)[:, None]) % 2
+        self._hadamard = np.float32(np.where(signs, -1, 1) / _MIXED**0.5)
+        self._rotate = Floats.dense(self, self._hadamard, np.full(_MIXED, _ZERO))
+        self._plain = self.hold(np.full(width, _TOP / _REACH)), self.hold(np.zeros(width))
+        self._range = tf.constant(0.0), tf.constant(255.0)
+
+    def dense(self, matrix: np.ndarray, bias: np.ndarray, activation: str = "") -> Step:
+        """Each piece gets its own scale."""
+        product = self._product(matrix, np.zeros(len(matrix)), lambda rows: rows)
+        shift = self.hold(bias)
+
+        def multiply(x: tf.Tensor) -> tf.Tensor:
+            scale = tf.maximum(tf.reduce_max(x, 1, True), -tf.reduce_min(x, 1, True)) / _TOP + 1e-30
+            x = tf.nn.bias_add(product(x * (1 / scale) + _ZERO) * scale, shift)
+            return ACTIVATIONS[activation](x)
+
+        return multiply
+
+    def dense_after(
+        self, norm: Pair, matrix: np.ndarray, bias: np.ndarray, activation: str = ""
+    ) -> Callable[[States], tf.Tensor]:
+        """A few features are far larger than the rest, and would leave them few bits.
+
+        A rotation spreads those out (QuaRot, Ashkboos et al. 2024). Before the gain, their
+        variance is 1, so one scale then fits every piece. The weights undo all three.
+        """
+        gain, shift = (np.asarray(x, np.float32) for x in norm)
+        gain = gain * (_REACH / _TOP)
+
+        def rotated(rows: np.ndarray) -> np.ndarray:
+            return ((rows * gain).reshape(-1, _MIXED) @ self._hadamard).reshape(rows.shape)
+
+        product = self._product(matrix, bias + matrix @ shift, rotated, activation)
+
+        def multiply(states: States) -> tf.Tensor:
+            x = tf.reshape(self._normalise(states.raw, *self._plain), [-1, _MIXED])
+            return product(tf.reshape(self._rotate(x), [-1, len(gain)]))
+
+        return multiply
+
+    def _product(
+        self, matrix: np.ndarray, bias: np.ndarray, prepare: Callable, activation: str = ""
+    ) -> Step:
+        """For inputs from 0 to 255, of which `_ZERO` stands for 0."""
+        whole, scales = np.empty(matrix.shape, np.int8), np.empty(len(matrix), np.float32)
+        for start in range(0, len(matrix), _ROWS_IN_CACHE):
+            at = slice(start, start + _ROWS_IN_CACHE)
+            rows = prepare(np.asarray(matrix[at], np.float32))
+            scales[at] = np.abs(rows).max(1) / _TOP + 1e-30
+            whole[at] = np.rint(rows / scales[at, None])
+        bias = bias - _ZERO * scales * whole.sum(1, np.int32)
+        reach = self.hold(scales * _TOP)
+        kernel, others = tf.constant(whole), (self.hold(bias), *self._range, reach, reach)
+        options = {"T1": tf.quint8, "T2": tf.qint8, "Tout": tf.float32, "transpose_b": True}
+        options |= {"Tdevice_inputs": [], "Thost_inputs": [tf.quint8, tf.qint8, *5 * [tf.float32]]}
+        options |= {"Tdevice_outputs": [], "Thost_outputs": [tf.float32]}
+        options |= {"fused_ops": ["BiasAdd", *_FUSED.get(activation, []), "Dequantize"]}
+        rounding = {"T": tf.quint8, "round_mode": "HALF_TO_EVEN", "_kernel": "QuantizedMklOp"}
+        rest = ACTIVATIONS["" if activation in _FUSED else activation]
+
+        def multiply(x: tf.Tensor) -> tf.Tensor:
+            x = raw_op("_MklQuantizeV2", x, *self._range, **rounding)
+            weights = tf.bitcast(kernel, tf.qint8), *others
+            return rest(raw_op("_QuantizedMatMul", x, *weights, T=None, **options))
+
+        return multiply
+
+
+def raw_op(kind: str, *inputs: tf.Tensor, **options: Any) -> tf.Tensor:
     """Adds an operation that has no Python wrapper to the graph being traced."""
-    attributes = {key: _attribute(x) for key, x in ({"T": inputs[0].dtype} | options).items()}
+    given = {"T": tf.float32} | options
+    attributes = {key: _attribute(x) for key, x in given.items() if x is not None}
     graph = tf.compat.v1.get_default_graph()
-    return graph.create_op(kind, list(inputs), attrs=attributes).outputs[0]
+    return graph.create_op(kind, list(inputs), name=kind.lstrip("_"), attrs=attributes).outputs[0]
 
 
 def _attribute(value: Any) -> tf.compat.v1.AttrValue:
@@ -70,5 +152,6 @@ def _attribute(value: Any) -> tf.compat.v1.AttrValue:
         return {bool: "b", int: "i", float: "f"}[type(item)], item
 
     if isinstance(value, list):
-        return tf.compat.v1.AttrValue(list={field(value[0])[0]: [field(x)[1] for x in value]})
+        items = [field(item) for item in value]
+        return tf.compat.v1.AttrValue(list={name: [x for _, x in items] for name, _ in items})
     return tf.compat.v1.AttrValue(**dict([field(value)]))

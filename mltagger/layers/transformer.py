@@ -8,8 +8,10 @@ import numpy as np
 import tensorflow as tf
 
 type Pair = tuple[np.ndarray, np.ndarray]
+type Step = Callable[[tf.Tensor], tf.Tensor]
 
-ACTIVATIONS: dict[str, Callable[[tf.Tensor], tf.Tensor]] = {
+ACTIVATIONS: dict[str, Step] = {
+    "": lambda x: x,
     "gelu": tf.nn.gelu,
     "gelu_tanh": partial(tf.nn.gelu, approximate=True),
     "relu": tf.nn.relu,
@@ -18,13 +20,24 @@ ACTIVATIONS: dict[str, Callable[[tf.Tensor], tf.Tensor]] = {
 _MASKED = -1e9
 
 
+class States(NamedTuple):
+    """Float32 [pieces, width], before and after a layer normalisation."""
+
+    raw: tf.Tensor
+    normal: tf.Tensor
+
+
 class Kernels(tf.Module):
-    """A layer's arithmetic in float32, on kernels that every build of TensorFlow has."""
+    """A layer's arithmetic in float32, on kernels that every build of TensorFlow has.
+
+    A matrix is [outputs, inputs], and a normalisation's weights are its gain and its shift.
+    """
 
     arithmetic = "float32"
 
-    def __init__(self) -> None:
+    def __init__(self, epsilon: float) -> None:
         super().__init__()
+        self._epsilon = epsilon
         self._variables: list[tf.Variable] = []
 
     def hold(self, array: np.ndarray) -> tf.Tensor:
@@ -32,21 +45,25 @@ class Kernels(tf.Module):
         self._variables.append(tf.Variable(np.asarray(array, np.float32), trainable=False))
         return self._variables[-1]
 
-    def dense(self, matrix: np.ndarray, bias: np.ndarray, activation: str = "") -> Callable:
-        """`matrix` is [outputs, inputs]."""
+    def dense(self, matrix: np.ndarray, bias: np.ndarray, activation: str = "") -> Step:
         kernel, shift = self.hold(matrix.T), self.hold(bias)
-        activate = ACTIVATIONS[activation] if activation else lambda x: x
-        return lambda x: activate(tf.nn.bias_add(tf.matmul(x, kernel), shift))
+        return lambda x: ACTIVATIONS[activation](tf.nn.bias_add(tf.matmul(x, kernel), shift))
 
-    def norm(self, gain: np.ndarray, shift: np.ndarray, epsilon: float) -> Callable:
+    def dense_after(
+        self, norm: Pair, matrix: np.ndarray, bias: np.ndarray, activation: str = ""
+    ) -> Callable[[States], tf.Tensor]:
+        """The same for the output of `norm`, which integer arithmetic can make use of."""
+        dense = self.dense(matrix, bias, activation)
+        return lambda states: dense(states.normal)
+
+    def norm(self, gain: np.ndarray, shift: np.ndarray) -> Callable[[tf.Tensor], States]:
         gains, shifts = self.hold(gain), self.hold(shift)
+        return lambda x: States(x, self._normalise(x, gains, shifts))
 
-        def normalise(x: tf.Tensor) -> tf.Tensor:
-            x -= tf.reduce_mean(x, 1, keepdims=True)
-            x *= tf.math.rsqrt(tf.reduce_mean(x * x, 1, keepdims=True) + epsilon)
-            return tf.nn.bias_add(x * gains, shifts)
-
-        return normalise
+    def _normalise(self, x: tf.Tensor, gain: tf.Tensor, shift: tf.Tensor) -> tf.Tensor:
+        x -= tf.reduce_mean(x, 1, keepdims=True)
+        x *= tf.math.rsqrt(tf.reduce_mean(x * x, 1, keepdims=True) + self._epsilon)
+        return tf.nn.bias_add(x * gain, shift)
 
     def attend(
         self, query: tf.Tensor, key: tf.Tensor, value: tf.Tensor, bias: tf.Tensor
@@ -75,44 +92,45 @@ class Grid(NamedTuple):
         cls, sizes: tf.Tensor, window: tf.Tensor, place: tf.Tensor, places: tf.Tensor, heads: int
     ) -> Self:
         """`sizes` are the windows', and each piece has a `window` and a `place` in it."""
-        head, columns, sizes = (
-            np.arange(heads, dtype=np.int32),
-            tf.range(places),
-            sizes[:, None, None],
-        )
+        head, columns = np.arange(heads, dtype=np.int32), tf.range(places)
+        sizes = tf.reshape(sizes, [-1, 1, 1])
         pieces = tf.cumsum(sizes, exclusive=True) + tf.minimum(columns, sizes - 1)
         query = pieces * (3 * heads) + head[:, None]
-        back = (window[:, None] * heads + head) * places + place[:, None]
-        bias = tf.cast(columns >= sizes, tf.float32)[:, None] * _MASKED
+        back = tf.expand_dims(window * heads * places + place, 1) + places * head
+        bias = tf.expand_dims(tf.cast(columns >= sizes, tf.float32) * _MASKED, 1)
         return cls(query, query + heads, query + 2 * heads, back, bias)
 
 
 class Block:
-    """Self-attention and a feed-forward part, each added to its input and then normalised."""
+    """Self-attention and a feed-forward part, each added to its input and then normalised.
+
+    `before` is the normalisation that its input has been through.
+    """
 
     def __init__(
-        self,
-        parts: Mapping[str, Pair],
-        heads: int,
-        activation: str,
-        epsilon: float,
-        kernels: Kernels,
+        self, before: Pair, parts: Mapping[str, Pair], heads: int, activation: str, kernels: Kernels
     ) -> None:
         self._width = len(parts["query"][0])
         self._size, self._attend = self._width // heads, kernels.attend
-        joined = zip(parts["query"], parts["key"], parts["value"], strict=True)
-        self._project = kernels.dense(*(np.concatenate(x, dtype=np.float32) for x in joined))
+        matrix, bias = map(
+            np.concat, zip(parts["query"], parts["key"], parts["value"], strict=True)
+        )
+        self._project = kernels.dense_after(before, matrix, bias)
         self._merge = kernels.dense(*parts["merge"])
-        self._attention_norm = kernels.norm(*parts["attention_norm"], epsilon)
-        self._widen = kernels.dense(*parts["widen"], activation)
+        self._attention_norm = kernels.norm(*parts["attention_norm"])
+        self._widen = kernels.dense_after(parts["attention_norm"], *parts["widen"], activation)
         self._narrow = kernels.dense(*parts["narrow"])
-        self._output_norm = kernels.norm(*parts["output_norm"], epsilon)
+        self._output_norm = kernels.norm(*parts["output_norm"])
 
-    def __call__(self, states: tf.Tensor, grid: Grid) -> tf.Tensor:
-        """`states` is float32 [pieces, width]."""
+    def __call__(self, states: States, grid: Grid) -> States:
         heads = tf.reshape(self._project(states), [-1, self._size])
-        query, key, value = (tf.gather(heads, at) for at in (grid.query, grid.key, grid.value))
+        query, key, value = (take(heads, at) for at in (grid.query, grid.key, grid.value))
         heads = tf.reshape(self._attend(query, key, value, grid.bias), [-1, self._size])
-        attended = tf.reshape(tf.gather(heads, grid.back), [-1, self._width])
-        states = self._attention_norm(states + self._merge(attended))
-        return self._output_norm(states + self._narrow(self._widen(states)))
+        attended = tf.reshape(take(heads, grid.back), [-1, self._width])
+        states = self._attention_norm(self._merge(attended) + states.normal)
+        return self._output_norm(self._narrow(self._widen(states)) + states.normal)
+
+
+def take(rows: tf.Tensor, indices: tf.Tensor) -> tf.Tensor:
+    """`tf.gather`, in a third of the time to trace."""
+    return tf.raw_ops.Gather(params=rows, indices=indices)

@@ -4,11 +4,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from mltagger.console import progress, say
 from mltagger.core.errors import UserError
 from mltagger.system.files import cache_dir
+from mltagger.system.log import notify, progress
 
 _TIMEOUT_SECONDS = (5, 60)  # To connect, and between reads.
+_RETRIES = 2
 
 
 class _Bar:
@@ -33,14 +34,15 @@ def download(url: str, checksum: str, cure: str) -> Path:
     name, folder = url.rsplit("/", 1)[-1], cache_dir() / "downloads"
     if (folder / name).exists():
         return folder / name  # pooch gives a file this name only once its checksum has matched.
-    say(f"Downloading {url}")
+    notify(f"Downloading {url}")
+    store = pooch.Pooch(folder, "", {name: checksum}, {name: url}, retry_if_failed=_RETRIES)
     with progress(name, total=1) as advance:
         bar: Any = _Bar(advance)
         downloader = pooch.HTTPDownloader(
             progressbar=bar, chunk_size=1 << 16, timeout=_TIMEOUT_SECONDS
         )
         try:
-            return Path(pooch.retrieve(url, checksum, name, folder, downloader=downloader))
+            return Path(store.fetch(name, downloader=downloader))
         except ValueError:
             cause = "its checksum is not the expected one"
         except OSError as error:
