@@ -1,10 +1,12 @@
 from dataclasses import dataclass
 
 from mltagger.core.settings import setting
+from mltagger.methods.settings import ModelSettings
+from mltagger.training.settings import EpochSettings, GpuSettings
 
 
 @dataclass(frozen=True)
-class PretrainedSettings:
+class PretrainedSettings(GpuSettings, EpochSettings, ModelSettings):
     """The `pretrained` method"""
 
     encoder: str = setting("FacebookAI/roberta-base", "A Hugging Face model, or a local folder.")
@@ -12,7 +14,6 @@ class PretrainedSettings:
         None, "Run only the encoder's first layers, which is faster; blank is all.", least=1
     )
     encoder_bfloat16: bool = setting(True, "Multiply in bfloat16, on a CPU that is faster at it.")
-    per_label: bool = setting(False, "Give each word the positive label that it supports.")
     head_epochs: int | None = setting(
         None, "Passes over which the rate falls to 0; blank is 4, or more for small data.", least=1
     )
