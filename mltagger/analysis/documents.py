@@ -2,13 +2,12 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from mltagger.core.forms import compose
-from mltagger.core.text import Sentence
-
-if TYPE_CHECKING:
-    from mltagger.methods.model import Tagger
+from mltagger.core.record import Record
+from mltagger.core.text import Text
+from mltagger.methods.model import Model
 
 _SENTENCE_ENDS = frozenset(".!?…")
 
@@ -16,24 +15,24 @@ _SENTENCE_ENDS = frozenset(".!?…")
 class Document(NamedTuple):
     """One record. A tag is blank for what is no word, and for the blank after each sentence."""
 
-    record: Sentence
+    record: Record
     words: list[str]
     tags: list[str]
 
 
-def tag_documents(tagger: "Tagger", records: Iterable[Sentence]) -> Iterator[Document]:
+def tag_documents(model: Model, records: Iterable[Record]) -> Iterator[Document]:
     """Tags raw text a sentence at a time, since that is what the model was trained on."""
-    waiting: deque[tuple[Sentence, bool]] = deque()
+    waiting: deque[tuple[Record, bool]] = deque()
 
-    def sentences() -> Iterator[Sentence]:
+    def sentences() -> Iterator[Text]:
         for record in records:
-            parts = _sentences_of(record)
+            parts = _sentences_of(record.text)
             waiting.extend((record, part is parts[-1]) for part in parts)
             yield from parts
 
     words: list[str] = []
     tags: list[str] = []
-    for result in tagger.stream(sentences()):
+    for result in model.tag(sentences()):
         for token, tag in zip([*result.tokens, ""], [*result.labels, ""], strict=True):
             words.append(compose(token).lower())
             # This also keeps a phrase from being a spreadsheet's formula.
@@ -44,12 +43,12 @@ def tag_documents(tagger: "Tagger", records: Iterable[Sentence]) -> Iterator[Doc
             words, tags = [], []
 
 
-def _sentences_of(record: Sentence) -> list[Sentence]:
-    if record.text is None:
-        return [record]
-    tokens, gaps = record.tokens, record.gaps()
+def _sentences_of(text: Text) -> list[Text]:
+    if text.raw is None:
+        return [text]
+    tokens, gaps = text.tokens, text.gaps()
     starts = [
         i for i in range(1, len(tokens)) if "\n" in gaps[i] or tokens[i - 1] in _SENTENCE_ENDS
     ]
     bounds = zip([0, *starts], [*starts, len(tokens)], strict=True)
-    return [Sentence(tokens[start:end]) for start, end in bounds]
+    return [Text(tokens[start:end]) for start, end in bounds]

@@ -3,15 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
-from mltagger.console import listing
-from mltagger.core.text import Sentence
-from mltagger.core.errors import UserError
 from mltagger.analysis.documents import tag_documents
-
-if TYPE_CHECKING:
-    from mltagger.methods.model import Tagger
+from mltagger.core.errors import UserError, listing
+from mltagger.core.record import Record
+from mltagger.methods.model import Model
 
 _CLASSES = {
     **dict.fromkeys(("JJ", "JJR", "JJS", "ADJ"), "A"),
@@ -23,15 +19,15 @@ _PHRASE = re.compile("([AN]+|[AN]*NP[AN]*)N")
 _STRETCH = re.compile("[AN][ANP]+")
 
 
-def noun_phrases(tagger: "Tagger", records: Iterable[Sentence], max_words: int = 8) -> Counter[str]:
+def noun_phrases(model: Model, records: Iterable[Record], max_words: int = 8) -> Counter[str]:
     """Counts every match, those inside longer ones too, as the paper does."""
-    if not any(_CLASSES.get(tag.upper()) == "N" for tag in tagger.tagset.tags):
+    if not any(_CLASSES.get(tag.upper()) == "N" for tag in model.labels.tags):
         raise UserError(
             "Noun phrases need a model of Penn or universal parts of speech, and this one's tags "
-            f"are {listing(tagger.tagset.tags)}."
+            f"are {listing(model.labels.tags)}."
         )
     counts: Counter[str] = Counter()
-    for _, words, tags in tag_documents(tagger, records):
+    for _, words, tags in tag_documents(model, records):
         classes = "".join([_CLASSES.get(tag, " ") for tag in tags])
         for stretch in _STRETCH.finditer(classes):
             counts.update(

@@ -7,16 +7,12 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
-from typing import TYPE_CHECKING
 
-from mltagger.console import listing
-from mltagger.core.forms import compose
-from mltagger.core.text import Sentence
-from mltagger.core.errors import UserError
 from mltagger.analysis.documents import tag_documents
-
-if TYPE_CHECKING:
-    from mltagger.methods.model import Tagger
+from mltagger.core.errors import UserError, listing
+from mltagger.core.forms import compose
+from mltagger.core.record import Record
+from mltagger.methods.model import Model
 
 # Turney's own two, `excellent` and `poor`, are too rare for anything smaller than the web.
 POSITIVE = ("good", "nice", "excellent", "positive", "fortunate", "correct", "superior")
@@ -52,17 +48,17 @@ class Sentiment:
 
 
 def sentiment_phrases(
-    tagger: "Tagger",
-    records: Iterable[Sentence],
+    model: Model,
+    records: Iterable[Record],
     positive: Collection[str] = POSITIVE,
     negative: Collection[str] = NEGATIVE,
     window: int = 10,
 ) -> Sentiment:
     """A seed is near a phrase if it is in it, or within `window` tokens of it in one record."""
-    if not {"JJ", "NN"} <= {tag.upper() for tag in tagger.tagset.tags}:
+    if not {"JJ", "NN"} <= {tag.upper() for tag in model.labels.tags}:
         raise UserError(
             "Sentiment phrases need Penn tags, such as JJ and NN, and this model's are "
-            f"{listing(tagger.tagset.tags)}. From CoNLL-U, train with --label_column=xpos."
+            f"{listing(model.labels.tags)}. From CoNLL-U, train with --label_column=xpos."
         )
     seeds = [
         {compose(word).strip().lower() for word in side} - {""} for side in (positive, negative)
@@ -71,7 +67,7 @@ def sentiment_phrases(
         raise UserError(f"A seed cannot be both positive and negative: {listing(sorted(both))}.")
     near: list[Counter[str]] = [Counter(), Counter()]
     hits, found, labels = [0, 0], [], []
-    for record, words, tags in tag_documents(tagger, records):
+    for record, words, tags in tag_documents(model, records):
         tokens = list(filter(None, words))
         position = list(accumulate(map(bool, words), initial=0))
         phrases = [(position[i], sys.intern(" ".join(words[i : i + 2]))) for i in _starts(tags)]
@@ -82,7 +78,7 @@ def sentiment_phrases(
                 start, end = max(at - window, 0), min(at + 2 + window, len(tokens))
                 near[side][phrase] += before[end] - before[start]
         found.append([phrase for _, phrase in phrases])
-        labels.append(record.label)
+        labels.append(record.labels[0] if record.labels else None)
     for flag, words_of_side, total in zip(("positive", "negative"), seeds, hits, strict=True):
         if not total:
             raise UserError(

@@ -1,27 +1,32 @@
 """`--output_format=jsonl`: one JSON object for each record."""
 
-import json
-import re
 from collections.abc import Iterator
 from typing import Any
 
-from mltagger.report.tagging import Row, Tagging
+from mltagger.core.sentences import telling_sentences
+from mltagger.core.showing import Row, Showing
+from mltagger.core.tagged import Tagged
+from mltagger.formats.writers.values import as_json
 
-_PREDICTIONS = ("label", "score", "labels", "scores", "spans")
-# JSON allows these as they are, but some programs end a line at them and terminals obey others.
-_UNRULY = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
-
-
-def write(tagging: Tagging) -> Iterator[str]:
-    encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
-    for batch in tagging:
-        lines = "".join([encode(_record(row, tagging.names)) + "\n" for row in batch])
-        yield _UNRULY.sub(lambda match: f"\\u{ord(match[0]):04x}", lines)
+_OF_THE_INPUT = ("text", "tokens", "offsets", "input")
 
 
-def _record(row: Row, names: list[str]) -> dict[str, Any]:
-    record = row[0].as_dict()
-    for name, result in zip(names[1:], row[1:], strict=True):
-        predictions = {key: v for key, v in result.as_dict().items() if key in _PREDICTIONS}
-        record.setdefault("also", []).append({"model": name} | predictions)
+def write(showing: Showing, sentences: int = 0) -> Iterator[str]:
+    """Each record also gets up to `sentences` telling sentences for each of its labels."""
+    for batch in showing.batches:
+        yield "".join([as_json(_record(row, showing, sentences)) + "\n" for row in batch])
+
+
+def _record(row: Row, showing: Showing, sentences: int) -> dict[str, Any]:
+    record = _result(row.results[0], sentences)
+    for model, result in zip(showing.models[1:], row.results[1:], strict=True):
+        own = {k: v for k, v in _result(result, sentences).items() if k not in _OF_THE_INPUT}
+        record.setdefault("also", []).append({"model": model.name} | own)
+    return record
+
+
+def _result(result: Tagged, sentences: int) -> dict[str, Any]:
+    record = result.as_dict()
+    if sentences and result.label_set.flags_words:
+        record["sentences"] = telling_sentences(result, sentences)
     return record

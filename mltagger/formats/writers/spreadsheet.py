@@ -2,74 +2,76 @@
 
 import csv
 import io
-import json
-import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any
 
-from mltagger.console import listing, warn
-from mltagger.formats.reading import numbering_repeats
-from mltagger.core.text import Sentence
+from mltagger.core.labels import Labels
+from mltagger.core.showing import Showing
 from mltagger.core.tagged import Tagged
-from mltagger.report.tagging import Tagging
+from mltagger.core.text import Text
+from mltagger.formats.reading import numbering_repeats
+from mltagger.formats.writers.annotation import string_of
+from mltagger.formats.writers.values import as_cell
 
-_RESULTS = ("predicted_label", "score", "flagged")
-_FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
-_NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 
-
-def write(tagging: Tagging) -> Iterator[str]:
-    suffixes = ["", *(f" ({name})" for name in tagging.names[1:])]
-    added = [key + suffix for suffix in suffixes for key in _RESULTS]
+def write(showing: Showing) -> Iterator[str]:
+    """The first record must have every field."""
+    added = [
+        key + (f" ({model.name})" if number else "")
+        for number, model in enumerate(showing.models)
+        for key in _headings(model.labels)
+    ]
     keys: list[str] = []
-    warned = False
-    for batch in tagging:
-        records = [_fields(row[0].sentence) for row in batch]
-        found = list(dict.fromkeys(chain.from_iterable(records)))
+    for batch in showing.batches:
         if not keys:
-            keys = found or ["text"]
+            keys = list(_fields(batch[0].record.text))
             yield _lines([numbering_repeats([*keys, *added])])
-        elif not warned and (late := [key for key in found if key not in keys]):
-            warned = True
-            warn(
-                f"The fields {listing(late)} first appear after the header was written, and are "
-                "left out. --output_format=jsonl keeps every field."
-            )
         yield _lines(
-            [*map(record.get, keys), *chain.from_iterable(map(_results, row))]
-            for record, row in zip(records, batch, strict=True)
+            chain(map(_fields(row.record.text).get, keys), *map(_results, row.results))
+            for row in batch
         )
     if not keys:
         yield _lines([["text", *added]])
 
 
-def _fields(sentence: Sentence) -> dict[str, Any]:
-    if sentence.fields is not None:
-        return sentence.fields
-    return {"text": " ".join(sentence.tokens) if sentence.text is None else sentence.text}
+def _fields(text: Text) -> dict[str, Any]:
+    return text.fields or {"text": string_of(text)}
 
 
-def _results(result: Tagged) -> tuple[str | None, str | None, str]:
-    if result.tagset.kind == "tags":
+def _has_several(labels: Labels) -> bool:
+    return labels.flags_words and not labels.is_binary
+
+
+def _headings(labels: Labels) -> list[str]:
+    headings = ["predicted_label", "score", "flagged"]
+    if _has_several(labels):
+        headings += ["text_labels", *(f"score_{name}" for name in labels.names)]
+    return headings
+
+
+def _results(result: Tagged) -> list[str | None]:
+    labels = result.label_set
+    if labels.kind == "tags":
         flagged = " ".join(map("/".join, zip(result.tokens, result.labels, strict=True)))
     else:
-        typed = result.tagset.kind == "spans" or result.tagset.per_label
         flagged = " | ".join(
-            result.text_of(span) + (f" [{span.label}]" if typed and span.label else "")
+            result.text_of(span)
+            + (f" [{span.label}]" if span.label and not labels.is_binary else "")
             for span in result.spans
         )
-    return result.label, None if result.score is None else f"{result.score:.6f}", flagged
+    cells = [result.label, _score(result.score), flagged]
+    if _has_several(labels):
+        cells.append(" | ".join(result.text_labels))
+        cells += map(_score, map(result.label_scores.get, labels.names))
+    return cells
+
+
+def _score(score: float | None) -> str | None:
+    return None if score is None else f"{score:.6f}"
 
 
 def _lines(rows: Iterable[Iterable[Any]]) -> str:
     text = io.StringIO()
-    csv.writer(text).writerows(map(_cell, row) for row in rows)
+    csv.writer(text).writerows(map(as_cell, row) for row in rows)
     return text.getvalue()
-
-
-def _cell(value: Any) -> str:
-    """An apostrophe keeps a spreadsheet from running text that starts like a formula."""
-    if not isinstance(value, str):
-        value = "" if value is None else json.dumps(value, ensure_ascii=False)
-    return "'" + value if _FORMULA.match(value) and not _NUMBER.fullmatch(value) else value
