@@ -35,6 +35,7 @@ def test_spans_are_counted_as_conlleval_counts_them(score):
     assert (results["span_p"], results["span_r"]) == (2 / 4, 2 / 5)
     assert results["span_f"] == pytest.approx(4 / 9)
     assert (results["span_NP_p"], results["span_VP_p"], results["span_VP_r"]) == (1 / 3, 1, 0.5)
+    assert (results["span_repairs"], results["span_gold_repairs"]) == (2, 0)
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,11 @@
 
 import random
 
+import tiny_encoder
+
+import mltagger
+from mltagger.methods import METHODS
+
 NETWORK = {
     "word_embedding_size": 8,
     "char_embedding_size": 4,
@@ -36,3 +41,23 @@ def write(path, pairs):
     blocks = ("".join(f"{t}\t{x}\n" for t, x in zip(*pair, strict=True)) for pair in pairs)
     path.write_text("\n".join(blocks), encoding="utf-8")
     return path
+
+
+def as_spans(pairs):
+    return [(tokens, [x.replace("C", "B-CUE") for x in labels]) for tokens, labels in pairs]
+
+
+def fit(method, pairs, folder, name, **more):
+    """Trains any method in `folder / name`, with the smallest settings that it reads."""
+    if not (encoder := folder / "encoder").exists():
+        tiny_encoder.write(encoder, layers=1)
+    more["output_dir"] = folder / name
+    if METHODS[method].distilled:
+        if not (folder / "teacher").exists():
+            fit("pretrained", pairs, folder, "teacher")
+        return mltagger.distil(
+            folder / "teacher", [tokens for tokens, _ in pairs], epochs=2, **more
+        )
+    small = NETWORK | {"epochs": 2, "encoder": encoder, "encoder_bfloat16": False}
+    read = {key: value for key, value in small.items() if METHODS[method].reads(key)}
+    return mltagger.train(pairs, method=method, **read | more)

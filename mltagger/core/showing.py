@@ -19,18 +19,17 @@ class ShownModel(NamedTuple):
 
 
 class Row(NamedTuple):
-    """`results` has one for each model. `gold` is there if the first model knows the labels."""
+    """`results` has one for each model. On a page so has `golds`, None for unknown labels."""
 
     record: Record
     results: Sequence[Tagged]
-    gold: Example | None = None
+    golds: Sequence[Example | None] = ()
 
 
 @dataclass
 class Showing:
-    """`batches` streams, once. `has_columns` says whether the input was a column file."""
+    """`batches` streams, once."""
 
     name: str
     models: Sequence[ShownModel]
     batches: Iterable[Sequence[Row]]
-    has_columns: bool = False

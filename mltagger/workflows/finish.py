@@ -107,7 +107,7 @@ def _tell(
     examples: Sequence[Example],
     tagged: Sequence[Tagged],
 ) -> list[str]:
-    """Logs the scores in words, and returns the sentences among them, worst news first."""
+    """Logs the scores in words, after any reasons to doubt the model, which it returns."""
     verdict = doubts(model, data.train, results, name, examples, tagged)
     for doubt in verdict:
         log.warning(doubt)
@@ -115,8 +115,7 @@ def _tell(
     places |= {f"test{index}": f"test set {index}" for index in range(len(data.tests))}
     for prefix, place in places.items():
         if scores := headline(results, prefix, model.labels.kind):
-            verdict.append(f"On {place}: {scores}.")
-            log.info(verdict[-1])
+            log.info(f"On {place}: {scores}.")
         if prefix == name:
             for table in score_tables(results, name, model.labels):
                 log.info(table)

@@ -115,5 +115,7 @@ def _percent(share: float) -> str:
 
 def _table(rows: Sequence[Sequence[str]]) -> str:
     first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
-    lines = (["", row[0].ljust(first), *map(str.rjust, row[1:], widths)] for row in rows)
+    lines = (
+        ["", row[0].ljust(first), *map(str.rjust, row[1:], widths, strict=True)] for row in rows
+    )
     return "\n".join("  ".join(line) for line in lines)

@@ -2,17 +2,14 @@
 
 import math
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from mltagger.data.dataset import Dataset
-from mltagger.settings import Settings
 
 from mltagger import UserError
-from mltagger.core.text import Sentence
 from mltagger.training.loop import Learner, run_epochs
 from mltagger.training.run import Run
+from mltagger.training.settings import StoppingSettings
 
 
 class Scripted(Learner):
@@ -39,15 +36,13 @@ class Scripted(Learner):
 def run(scores, dev=True, costs=None, **given):
     learner = Scripted(scores)
     original = {"model_selector": "dev_sent_f:high", "stop_if_no_improvement_for_epochs": 7}
-    tagger = SimpleNamespace(
-        settings=Settings.of(**original | {"learningrate": 1} | given),
-        score=lambda _: {
-            "sent_f": scores[learner.epoch],
-            "cost_sum": (costs or {}).get(learner.epoch, 1),
-        },
-    )
-    sentences = [Sentence(["word"])]
-    results = run_epochs(learner, tagger, Dataset(sentences, sentences * dev, []), Run(Path()))
+
+    def judge():
+        cost = (costs or {}).get(learner.epoch, 1)
+        return {"sent_count": 1, "sent_f": scores[learner.epoch], "cost_sum": cost}
+
+    settings = StoppingSettings.of(**original | given)
+    results = run_epochs(learner, Run(Path()), 1, settings, judge if dev else None)
     assert results["best_epoch"] == learner.epoch
     return learner
 
@@ -76,16 +71,16 @@ def test_auto_takes_the_lowest_loss_among_epochs_that_find_something():
     assert run([0.5, 0.4, 0, 0.9], costs={1: 0.5, 2: 0.1}, model_selector="auto").epoch == 1
 
 
-def test_a_key_that_dev_does_not_give_is_refused_before_the_first_epoch(capsys):
+def test_a_key_that_dev_does_not_give_is_refused_before_the_first_epoch():
     with pytest.raises(UserError, match="dev_sent_f1, which"):
         run([0.5], model_selector="dev_sent_f1:high")
-    assert "EPOCH" not in capsys.readouterr().out
+    assert not Path("checkpoint.npz").exists()
 
 
-def test_nan_stops_the_run_and_keeps_the_best(capsys):
+def test_nan_stops_the_run_and_keeps_the_best(caplog):
     learner = run([0.3, 0.6, 0.4, math.nan, 0.9])
     assert (learner.epoch, len(learner.rates)) == (1, 4)
-    assert "NaN" in capsys.readouterr().err
+    assert "NaN" in caplog.text
 
 
 def test_nan_in_the_first_epoch_leaves_no_model():

@@ -1,7 +1,10 @@
-"""Run folders, saving and `compare`, mostly with the method that trains at once."""
+"""Run folders and saving, mostly with the method that trains at once."""
 
 import json
-import math
+import os
+import signal
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -36,71 +39,86 @@ def test_a_folder_of_other_things_is_left_alone(key):
     assert [path.name for path in Path("mine").iterdir()] == ["notes.txt"]
 
 
-def test_save_replaces_a_model():
+@pytest.mark.parametrize("name", ["model.json", "run.json"])
+def test_another_tools_manifest_does_not_make_a_folder_ours(name):
+    Path("theirs").mkdir()
+    files = {name: '{"format_version": 1, "files": ["results.json"]}', "results.json": "kept"}
+    for file, content in files.items():
+        Path("theirs", file).write_text(content)
+    for key in "save", "output_dir":
+        with pytest.raises(mltagger.UserError, match="theirs"):
+            mltagger.train(DATA, resume=key == "output_dir", **{key: "theirs"}, **QUICK)
+    assert {path.name: path.read_text() for path in Path("theirs").iterdir()} == files
+
+
+def test_what_save_replaces_moves_into_the_new_run(caplog):
     for threshold in 0.1, 0.2:
         mltagger.train(DATA, threshold=threshold, save="best", **QUICK)
     assert mltagger.load("best").settings.threshold == 0.2
+    assert mltagger.load("runs/data/2/replaced/1").settings.threshold == 0.1
+    assert "runs/data/2/replaced/1" in caplog.text
 
 
-def test_training_ends_with_the_scores_of_the_epoch_that_it_kept(capsys):
-    test = [(["may", "bind", "it"], ["C", "C", "O"])]
-    given = {"method": "crf", "epochs": 2, "model_selector": "dev_tok_0_f:high"}
-    mltagger.train(tiny.sentences(40), dev=DATA, test=test, **given)
-    results = json.loads(Path("runs/data/1/results.json").read_text())
-    assert results["test0_tok_0_f"] < results["dev_tok_0_f"] == 1
-    lines = capsys.readouterr().err.splitlines()
-    assert lines[-5] == "Kept epoch 0."
-    assert lines[-4].startswith("On dev: Token F1 100.0%.")
-    assert lines[-3].startswith(f"On test0: Token F1 {results['test0_tok_0_f']:.1%}.")
+def test_saving_over_the_originals_pickle_keeps_it():
+    original = (Path(__file__).parents[1] / "parity/paper.model").read_bytes()
+    Path("old.model").write_bytes(original)
+    mltagger.train(DATA, **QUICK).save("old.model")
+    assert Path("old.model.replaced/1").read_bytes() == original
 
 
-def test_relative_frequency_is_the_geometric_mean_over_known_ngrams():
-    tagger = mltagger.train([("a b", 1), ("A c", 0), ("b b", 1)], dev_fraction=0, **QUICK)
-    first, second = tagger.tag(["a b", "new b"])
-    # For `a`: itself and `<S> a` are positive half the time, and three more n-grams always.
-    assert first.scores == pytest.approx([math.pow(0.5 * 0.5, 1 / 5), 1])
-    assert second.scores == [0, 1]
-
-
-@pytest.fixture
-def config(workspace):
-    tiny.write(workspace / "train.tsv", tiny.sentences(16))
-    tiny.write(workspace / "test.tsv", DATA)
-    keys = tiny.NETWORK | {"path_train": "train.tsv", "path_test": "test.tsv", "epochs": 1}
-    Path("cues.conf").write_text("[config]\n" + "".join(f"{k} = {v}\n" for k, v in keys.items()))
-    return "cues.conf"
-
-
-def test_compare_prints_the_papers_table_and_keeps_finished_runs(cli, config):
-    first = cli("compare", config, "--seeds=1")
-    assert first.err.count("Training runs/") == 4
-    assert [line.split("|")[1].strip() for line in first.out.splitlines()[2:]] == [
-        "Relative freq",
-        "LSTM-LAST-BP",
-        "LSTM-ATTN-BP",
-        "LSTM-ATTN-SW",
-        "Supervised",
-        "Tag every token",
+def test_what_a_killed_process_staged_is_swept_but_not_what_a_living_one_has():
+    code = "from mltagger.system.files import *\nwith atomic(Path('out/x')) as new:\n"
+    code += "    new.write_text('half'); print(flush=True); input()"
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    tagger = mltagger.train(DATA, **QUICK)
+    Path("out/.mine.partial").mkdir(parents=True)
+    with subprocess.Popen([sys.executable, "-c", code], **pipes) as writer:
+        writer.stdout.readline()
+        tagger.save("out/first")
+        assert len(list(Path("out").glob(".*.partial"))) == 2
+        writer.send_signal(signal.SIGKILL)
+    tagger.save("out/second")
+    assert sorted(path.name for path in Path("out").iterdir()) == [
+        ".mine.partial",
+        "first",
+        "second",
     ]
-    assert Path("runs/cues-compare/comparison.md").read_text(encoding="utf-8") == first.out
-    before = json.loads(Path("runs/cues-compare/comparison.json").read_text())
-    assert before["LSTM-ATTN-BP"]["test0_sent_f"] == before["LSTM-ATTN-SW"]["test0_sent_f"]
-    share = 4 / sum(len(tokens) for tokens, _ in DATA)
-    everything = before["Tag every token"]["test0_tok_0_f"]["mean"]
-    assert everything == pytest.approx(2 * share / (1 + share))
-
-    second = cli("compare", config, "--seeds=2", "--methods=lstm-attn-sw")
-    assert second.err.count("Training runs/") == 1
-    assert " ± " in second.out
-    after = json.loads(Path("runs/cues-compare/comparison.json").read_text())
-    maps = after["LSTM-ATTN-SW"]["test0_tok_0_map"]
-    assert maps["values"][0] == before["LSTM-ATTN-SW"]["test0_tok_0_map"]["mean"]
-    assert maps["std"] == pytest.approx(abs(maps["values"][0] - maps["values"][1]) / math.sqrt(2))
-    assert maps["std"] > 0
 
 
-def test_compare_does_not_mix_runs_of_other_settings(cli, config):
-    flags = ["--seeds=1", "--methods=relative_frequency"]
-    assert cli("compare", config, *flags).status == 0
-    assert "threshold (from 0.5 to 0.3)" in cli("compare", config, *flags, "--threshold=0.3").err
-    assert "Choose from" in cli("compare", config, "--methods=atention").err
+def test_training_goes_on_when_its_output_closes(workspace):
+    tiny.write(workspace / "cues.tsv", DATA)
+    command = [sys.executable, "-m", "mltagger", "train", "--path_train=cues.tsv", "--method=crf"]
+    reader, writer = os.pipe()
+    os.close(reader)
+    assert subprocess.run(command, stdout=writer, stderr=writer).returncode == 0
+    os.close(writer)
+    assert Path("runs/cues/1/results.json").exists()
+
+
+def test_a_run_is_not_resumed_with_its_labels_swapped():
+    mltagger.train([("a", 1), ("b", 0)] * 2, output_dir="run", dev_fraction=0, **QUICK)
+    with pytest.raises(mltagger.UserError, match="changed: the data"):
+        swapped = [("a", 0), ("b", 1)] * 2
+        mltagger.train(swapped, output_dir="run", dev_fraction=0, resume=True, **QUICK)
+
+
+def test_a_terminal_gets_words_and_a_pipe_gets_keys(cli, workspace, monkeypatch):
+    tiny.write(workspace / "cues.tsv", tiny.sentences(40))
+    tiny.write(workspace / "test.tsv", [(["may", "bind", "it"], ["C", "C", "O"])])
+    command = "train", "--path_train=cues.tsv", "--path_test=test.tsv", "--method=crf", "--epochs=2"
+    piped = cli(*command)
+    results = json.loads(Path("runs/cues/1/results.json").read_text())
+    assert f"test0_tok_0_f: {results['test0_tok_0_f']}" in piped.out.splitlines()
+    lines = piped.err.splitlines()
+    assert sum(line.startswith("Epoch") for line in lines) == 2
+    assert "On test set 0: word accuracy 66.7, word F1 66.7." in lines
+    assert "  mltagger tag runs/cues/1 FILE" in lines
+    assert cli(*command, "--quiet").err == ""
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    assert cli(*command).out == ""
+    assert "EPOCH: 1" in cli(*command, "--verbose").out
+
+
+def test_the_library_prints_nothing(capsys):
+    mltagger.train(tiny.sentences(60), method="crf", epochs=1).evaluate(DATA)
+    assert capsys.readouterr() == ("", "")
