@@ -7,12 +7,13 @@ import keras
 import tensorflow as tf
 
 from mltagger.core.chain.packing import pack
-from mltagger.layers.tensor_ops import TENSORFLOW
 from mltagger.layers.recurrence import recur
 from mltagger.layers.segments import Segments
+from mltagger.layers.tensor_ops import TENSORFLOW
 
 # cuDNN works on a padded grid. One long record among short ones would make that grid huge.
 _MOST_CELLS_PER_TOKEN = 16
+_MOST_CUDNN_STEPS = 65_535
 
 
 class Direction(keras.Layer):
@@ -76,7 +77,8 @@ class BiLSTM(keras.Layer):
 
     Args:
         cudnn: Whether to run Keras's stock LSTM, which is cuDNN on a GPU, in place of the packed
-            loop. By default, wherever there is a GPU. Peepholes always take the packed loop.
+            loop. By default, wherever there is a GPU. Peepholes, and sentences longer than
+            cuDNN takes, always get the packed loop.
 
     Call arguments:
         inputs: `[tokens, features]`; or, with `rows`, a table `[any, features]`.
@@ -116,8 +118,9 @@ class BiLSTM(keras.Layer):
         if not (tf.config.list_logical_devices("GPU") if self.cudnn is None else self.cudnn):
             return run(self._packed)
         sizes = tf.cast(lengths, tf.float32)
-        dense = tf.reduce_max(sizes) < _MOST_CELLS_PER_TOKEN * tf.reduce_mean(sizes)
-        return tf.cond(dense, lambda: run(self._padded), lambda: run(self._packed))
+        limit = tf.minimum(_MOST_CELLS_PER_TOKEN * tf.reduce_mean(sizes), _MOST_CUDNN_STEPS + 1)
+        fits = (tf.reduce_max(sizes) < limit) & (tf.reduce_sum(sizes) > 0)
+        return tf.cond(fits, lambda: run(self._padded), lambda: run(self._packed))
 
     # Each kernel gives, for each direction, its outputs in any order and each token's row there.
     def _packed(self, inputs: tf.Tensor, rows: tf.Tensor | None, segments: Segments) -> list[tuple]:

@@ -105,26 +105,33 @@ def _backward(
     paddings = ending[:, None, None] * [[0, 1], [0, 0]]
     transposed = tf.transpose(kernel)  # Small products run twice as fast without transpose_b.
     no_input, no_bias = tf.zeros([tf.shape(d_outputs)[0], 0]), tf.zeros([4 * units])
-    wci, wcf, wco = peepholes or [tf.zeros([units])] * 3
+    unused = tf.zeros([units])
 
     def step(
         t: tf.Tensor, d_h: tf.Tensor, d_cs: tf.Tensor, d_gates: tf.Tensor, sums: list
     ) -> tuple:
         padding = tf.gather(paddings, t)
-        # One kernel does all the element-wise work of a step, and reads `w` only for its shape.
-        d_cs, d_step, *d_peepholes = tf.raw_ops.LSTMBlockCellGrad(
-            **{name: _item(held, t, [-1, units]) for name, held in trace.items()},
+        then = {name: _item(held, t, [-1, units]) for name, held in trace.items()}
+        d_h, d_cs = tf.pad(d_h, padding) + _item(d_steps, t, [-1, units]), tf.pad(d_cs, padding)
+        if peepholes:
+            d_cs += d_h * then["co"] * then["o"] * (1 - then["o"]) * peepholes[2]
+        # One kernel does the element-wise work of a step, and reads `w` only for its shape. On a
+        # GPU it adds the peepholes' share of `cs_prev_grad` twice, so it is not told of them.
+        d_cs, d_step, *_ = tf.raw_ops.LSTMBlockCellGrad(
+            **then,
+            **dict.fromkeys(("wci", "wcf", "wco"), unused),
             x=no_input[: tf.gather(sizes, t)],
             w=kernel,
             b=no_bias,
-            wci=wci,
-            wcf=wcf,
-            wco=wco,
-            cs_grad=tf.pad(d_cs, padding),
-            h_grad=tf.pad(d_h, padding) + _item(d_steps, t, [-1, units]),
-            use_peephole=bool(peepholes),
+            cs_grad=d_cs,
+            h_grad=d_h,
+            use_peephole=False,
         )
-        sums = [total + part for total, part in zip(sums, d_peepholes, strict=False)]
+        if peepholes:
+            d_i, _, d_f, d_o = tf.split(d_step, 4, axis=1)
+            d_cs += d_i * peepholes[0] + d_f * peepholes[1]
+            parts = d_i * then["cs_prev"], d_f * then["cs_prev"], d_o * then["cs"]
+            sums = [total + tf.reduce_sum(x, 0) for total, x in zip(sums, parts, strict=True)]
         return t - 1, tf.matmul(d_step, transposed), d_cs, _put(d_gates, t, d_step), sums
 
     empty, zeros = tf.zeros([0, units]), [tf.zeros([units])] * len(peepholes)

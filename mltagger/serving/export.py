@@ -1,17 +1,14 @@
 """Writing the next version of a SavedModel, whole or not at all."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import tensorflow as tf
 from tensorflow_serving.apis import prediction_log_pb2
 
 from mltagger.core.errors import UserError
-from mltagger.system.files import next_number, staging, sync
+from mltagger.methods.model import Model
 from mltagger.serving.served_model import ServedModel
-
-if TYPE_CHECKING:
-    from mltagger.methods.lstm.neural import NeuralTagger
+from mltagger.system.files import next_number, staging, sync
 
 _WARM_UP = {
     "serving_default": ("text", ["This may be a naïve guess, 1‰ off.", "It isn't."]),
@@ -19,14 +16,15 @@ _WARM_UP = {
 }
 
 
-def export(tagger: "NeuralTagger", folder: Path) -> Path:
+def export(model: Model, folder: Path) -> Path:
+    """Only ever adds a folder, whose number nothing there has."""
     if folder.exists() and not folder.is_dir():
         raise UserError(f"{folder} is a file. Name the folder that holds the model's versions.")
-    model = ServedModel(tagger)
+    served = ServedModel(model)
     # Serving takes any folder whose name is a number, so the name comes last.
     with staging(folder / "version") as new:
         options = tf.saved_model.SaveOptions(experimental_custom_gradients=False)
-        tf.saved_model.save(model, str(new), model.signatures(), options)
+        tf.saved_model.save(served, str(new), served.signatures(), options)
         _write_warm_up(new / "assets.extra" / "tf_serving_warmup_requests")
         sync(new)
         while True:

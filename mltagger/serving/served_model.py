@@ -1,86 +1,79 @@
-from typing import TYPE_CHECKING
+import functools
 
 import tensorflow as tf
 
+from mltagger.core.scores import Scores
 from mltagger.core.text import MAX_CHARACTERS, MAX_TOKENS
 from mltagger.layers.segments import Segments
-from mltagger.serving.text import TokenEncoder, Tokens, split_at_tabs, tokenise
+from mltagger.methods.model import Model
+from mltagger.serving.outputs import Outputs, padded, text_outputs, word_outputs
+from mltagger.serving.tokens import Tokens, split_at_tabs, tokenise
 
-if TYPE_CHECKING:
-    from mltagger.methods.lstm.neural import NeuralTagger
-
-Outputs = dict[str, tf.Tensor]
+_MOST_SCORES = 10_000_000  # Of one output that has a column for each label: 40 MB.
 
 
 class ServedModel(tf.Module):
     """What the SavedModel holds. Each signature takes `[records]` strings."""
 
-    def __init__(self, tagger: "NeuralTagger") -> None:
+    def __init__(self, model: Model) -> None:
         super().__init__()
-        with tf.device("CPU:0"):
-            network = tagger.make_network(cudnn=False, initializer="zeros")
-        network.assign(tagger.network.arrays())
-        # Only TensorFlow's variables are tracked. Keras's wrappers would reload in Python, yet
-        # leave Serving unable to find them.
-        self.weights = [weight.value for weight in network.weights]
-        self._predict = lambda batch: network(batch)
-        self.encode = TokenEncoder(tagger.vocabulary)
-        self.pattern, self.threshold = tagger.tokeniser.pattern, tagger.settings.threshold
-        self.tags = tagger.tagset.tags
+        self.graph = model.graph()
+        self.pattern, self.threshold = model.tokeniser.pattern, model.settings.threshold
+        self.labels = model.labels
+        # Traced once, so that the signatures share one copy of the network.
+        inputs = [tf.TensorSpec([None], tf.string), tf.TensorSpec([None], tf.int32)]
+        self._score = tf.function(lambda *x: tuple(self.graph(*x)), inputs, autograph=False)
 
     def signatures(self) -> dict[str, tf.types.experimental.ConcreteFunction]:
-        def traced(function: object, name: str) -> tf.types.experimental.ConcreteFunction:
-            spec = tf.TensorSpec([None], tf.string, name)
-            return tf.function(function, autograph=False).get_concrete_function(spec)
-
+        functions = {"serving_default": (self._text, "text"), "tokens": (self._tokens, "tokens")}
+        if self.labels.flags_words and not self.labels.is_binary:
+            functions["word_scores"] = functools.partial(self._text, by_label=True), "text"
         return {
-            "serving_default": traced(self._text, "text"),
-            "tokens": traced(self._tokens, "tokens"),
+            name: tf.function(function, autograph=False).get_concrete_function(
+                tf.TensorSpec([None], tf.string, input_name)
+            )
+            for name, (function, input_name) in functions.items()
         }
 
-    def _text(self, text: tf.Tensor) -> Outputs:
-        return self._tag(tokenise(_readable(text), self.pattern), tf.size(text))
+    def _text(self, text: tf.Tensor, by_label: bool = False) -> Outputs:
+        return self._tag(tokenise(_readable(text), self.pattern), tf.size(text), by_label)
 
     def _tokens(self, tokens: tf.Tensor) -> Outputs:
-        return self._tag(split_at_tabs(_readable(tokens)), tf.size(tokens))
+        return self._tag(split_at_tabs(_readable(tokens)), tf.size(tokens), by_label=False)
 
-    def _tag(self, tokens: Tokens, records: tf.Tensor) -> Outputs:
-        lengths = tf.math.unsorted_segment_sum(
-            tf.ones_like(tokens.records), tokens.records, records
-        )
-        segments = Segments(lengths)
-        cells = tf.cast(records, tf.int64) * tf.cast(tf.maximum(segments.longest, 1), tf.int64)
-        strings = _limited(
-            tokens.strings, cells, MAX_TOKENS, "its records times the tokens of the longest"
-        )
-        prediction = self._predict(self.encode(strings, lengths))
-        tag_ids = prediction.tag_ids
-        if tag_ids is None:
-            tag_ids = tf.cast(prediction.scores >= self.threshold, tf.int32)
-        flat = {"tokens": strings, "scores": prediction.scores, **tokens.offsets}
-        flat["labels"] = tf.gather(tf.constant(self.tags), tag_ids)
-        with tf.control_dependencies([strings]):
-            shape = tf.stack([records, tf.identity(segments.longest)])
-        cells = tf.stack([segments.ids, segments.positions], axis=1)
-        # Cell 0 of each flat output is the padding.
-        grid = tf.scatter_nd(cells, segments.rows + 1, shape)
-        outputs = {
-            name: tf.gather(tf.concat([tf.zeros([1], values.dtype), values], 0), grid)
-            for name, values in flat.items()
-        }
-        if prediction.sentence_scores is not None:
-            outputs["score"] = tf.where(lengths > 0, prediction.sentence_scores, 0.0)
+    def _tag(self, tokens: Tokens, records: tf.Tensor, by_label: bool) -> Outputs:
+        ones = tf.ones_like(tokens.records)
+        lengths = tf.math.unsorted_segment_sum(ones, tokens.records, records)
+        with tf.control_dependencies(self._limits(lengths, by_label)):
+            strings, segments = tf.identity(tokens.strings), Segments(tf.identity(lengths))
+        scores = Scores(*self._score(strings, segments.lengths))
+        flat = {"tokens": strings, **tokens.offsets}
+        flat |= word_outputs(scores, self.labels, self.threshold)
+        outputs = padded(flat | ({"word_scores": scores.words} if by_label else {}), segments)
+        if scores.texts is not None:
+            outputs |= text_outputs(scores.texts, self.labels, lengths)
         return outputs | {"lengths": lengths}
+
+    def _limits(self, lengths: tf.Tensor, by_label: bool) -> list[tf.Operation]:
+        lengths = tf.cast(lengths, tf.int64)
+        records = tf.size(lengths, tf.int64)
+        cells = records * tf.maximum(tf.reduce_max(lengths), 1)
+        limits = [_limit(cells, MAX_TOKENS, "its records times the tokens of the longest")]
+        if most := getattr(self.graph, "max_tokens", None):
+            limits.append(_limit(tf.reduce_sum(lengths), most, "its tokens"))
+        if self.labels.flags_words:
+            rows = (cells, "tokens, with padding,") if by_label else (records, "records")
+            limits.append(_limit(rows[0], _MOST_SCORES // len(self.labels.names), f"its {rows[1]}"))
+        return limits
 
 
 def _readable(texts: tf.Tensor) -> tf.Tensor:
     """Bytes that are not UTF-8 become U+FFFD."""
     size = tf.reduce_sum(tf.cast(tf.strings.length(texts, unit="UTF8_CHAR"), tf.int64))
-    texts = _limited(texts, size, MAX_CHARACTERS, "its characters")
-    return tf.strings.unicode_transcode(texts, "UTF-8", "UTF-8", errors="replace")
+    with tf.control_dependencies([_limit(size, MAX_CHARACTERS, "its characters")]):
+        return tf.strings.unicode_transcode(tf.identity(texts), "UTF-8", "UTF-8", errors="replace")
 
 
-def _limited(value: tf.Tensor, size: tf.Tensor, most: int, measure: str) -> tf.Tensor:
+def _limit(size: tf.Tensor, most: int, measure: str) -> tf.Operation:
     message = f"The request is too large: {measure} may number {most:,}. Split it. It has"
-    with tf.control_dependencies([tf.raw_ops.Assert(condition=size <= most, data=[message, size])]):
-        return tf.identity(value)
+    return tf.raw_ops.Assert(condition=size <= most, data=[message, size])

@@ -3,19 +3,17 @@
 import pickle
 import re
 from collections import OrderedDict
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from mltagger.core.labels import LabelMap
-from mltagger.data.tagset import TagSet
-from mltagger.methods.lstm.vocabulary import Vocabulary
 from mltagger.core.errors import UserError
-from mltagger.methods import tagger_class
-from mltagger.methods.model import Tagger
-from mltagger.settings import FIELDS, Settings
+from mltagger.core.labels import Labels
+from mltagger.methods import METHODS, method_named
+from mltagger.methods.lstm.settings import ClassifierSettings
+from mltagger.methods.model import Model
 
 # NumPy's helpers are taken from how it pickles today, since their modules are private.
 _ALLOWED = {
@@ -58,22 +56,32 @@ def is_original_model(path: Path) -> bool:
         return False
 
 
-def load_original(path: Path, adjust: Callable[[Settings], Settings]) -> Tagger:
+def load_original(path: Path, changes: Mapping[str, object]) -> Model:
+    """`changes` are settings that differ from the stored ones, such as `method` or `threshold`."""
     stored = _unpickle(path)
-    config = {key: value for key, value in stored["config"].items() if key in FIELDS}
-    settings = adjust(Settings.of(**config))
-    label_map = LabelMap(negatives=(settings.default_label,), positives=())
-    tagger: Any = tagger_class(settings.method)(
-        settings, TagSet("flags", label_map.names), label_map
-    )
+    config = stored["config"]
+    has_attention = config.get("sentence_composition") != "last"
+    settings = ClassifierSettings.among(
+        {**config, "method": "attention" if has_attention else "backprop", "preload_vectors": None}
+    ).replace(**changes)
+    if method_named(settings.method).family != METHODS["attention"].family:
+        raise UserError(f"The original's models cannot tag as {settings.method}.")
+    none = str(config.get("default_label", "O"))
+    labels = Labels("any", ("flagged",), none, negatives=(none,))
+    model = METHODS[settings.method].new_model(settings, labels)
     words, chars = (sorted(stored[key], key=stored[key].get) for key in ("word2id", "char2id"))
-    vocabulary = Vocabulary(words, chars, [], settings)
-    tagger.start_from(vocabulary, renamed_weights(stored["params"], settings))
-    tagger.zero_shot = not settings.word_objective_weight and "_tok_" not in settings.model_selector
-    return tagger
+    from mltagger.methods.lstm.vocabulary import Vocabulary  # It imports TensorFlow.
+
+    model.start_from(
+        Vocabulary(settings, words, chars), renamed_weights(stored["params"], settings)
+    )
+    model.zero_shot = not settings.word_objective_weight and "_tok_" not in settings.model_selector
+    return model
 
 
-def renamed_weights(params: Mapping[str, Any], settings: Settings) -> dict[str, np.ndarray]:
+def renamed_weights(
+    params: Mapping[str, Any], settings: ClassifierSettings
+) -> dict[str, np.ndarray]:
     """The original's variables under our names. Its optimiser's slots are left out."""
     # The original numbers its unnamed layers in the order that it makes them.
     unnamed = ["encoder/projection"] * bool(settings.whidden_layer_size) + ["head/hidden"]

@@ -1,8 +1,8 @@
 """The paper's gradient baseline. It trains as `attention` does, and can use its models."""
 
-from mltagger.methods.lstm.attention import AttentionTagger
+from mltagger.methods.lstm.attention import AttentionModel
 from mltagger.methods.lstm.gradient_labeller import GradientLabeller
 
 
-class BackpropTagger(AttentionTagger):
+class BackpropModel(AttentionModel):
     network_class = GradientLabeller

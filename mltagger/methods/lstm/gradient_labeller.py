@@ -1,11 +1,11 @@
 import numpy as np
 import tensorflow as tf
 
-from mltagger.methods.lstm.targets import Targets
-from mltagger.methods.lstm.vocabulary import Batch
 from mltagger.layers.segments import Segments
 from mltagger.methods.lstm.network import Prediction
 from mltagger.methods.lstm.sentence_classifier import SentenceClassifier
+from mltagger.methods.lstm.targets import Targets
+from mltagger.methods.lstm.vocabulary import Batch
 
 _JUST_UNDER_HALF = np.nextafter(np.float32(0.5), np.float32(0))
 # Magnitudes that differ by less than this share differ by rounding alone.
@@ -20,10 +20,10 @@ class GradientLabeller(SentenceClassifier):
     ) -> Prediction:
         if seed is not None:
             # Word labels would cost every training step a second backward pass.
-            return super().call(batch, targets, seed)._replace(scores=None)
+            return super().call(batch, targets, seed)._replace(words=None)
         prediction, magnitudes = self.magnitudes(batch, targets)
         deviations = self.settings.backprop_deviations
-        return prediction._replace(scores=outlier_scores(magnitudes, batch.lengths, deviations))
+        return prediction._replace(words=outlier_scores(magnitudes, batch.lengths, deviations))
 
     def magnitudes(
         self, batch: Batch, targets: Targets | None = None
@@ -33,14 +33,14 @@ class GradientLabeller(SentenceClassifier):
         The gradient of L1 against the pseudo-label 0 is 2y²(1 - y) times that of y's logit. The
         factor cancels out of the scores, and would underflow for a very confident sentence.
         """
-        words, spellings = self.encoder.words(batch)
+        words, spellings = self.in_context.words(batch)
         words = tf.gather(words, batch.forms)
         with tf.GradientTape(watch_accessed_variables=False) as tape:
             tape.watch(words)
-            encoding = self.encoder.read(words, batch.lengths, spellings)
-            prediction, logits = self.classify(encoding, batch.lengths, targets)
+            context = self.in_context.read(words, batch.lengths, spellings)
+            prediction, logits = self.classify(context, batch.lengths, targets)
         gradients = tf.cast(tape.gradient(logits, words), tf.float64)
-        return self.with_language_models(prediction, encoding, batch), tf.norm(gradients, axis=1)
+        return self.with_language_models(prediction, context, batch), tf.norm(gradients, axis=1)
 
 
 def outlier_scores(magnitudes: tf.Tensor, lengths: tf.Tensor, deviations: float) -> tf.Tensor:

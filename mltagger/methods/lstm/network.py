@@ -1,40 +1,47 @@
-"""What all networks share: the encoder, the language-model losses, and named weights."""
+"""What all networks share: the LSTMs, the language-model losses, and named weights."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import keras
 import numpy as np
 import tensorflow as tf
 
-from mltagger.data.tagset import TagSet
+from mltagger.core.example import Example
+from mltagger.core.labels import Labels
+from mltagger.core.scores import Scores
+from mltagger.layers.composite import Composite
+from mltagger.layers.language_model import LanguageModelLoss
+from mltagger.methods.lstm.settings import LSTMSettings
 from mltagger.methods.lstm.targets import Targets
 from mltagger.methods.lstm.vocabulary import Batch, Vocabulary
-from mltagger.layers.composite import Composite
-from mltagger.layers.encoder import Encoder, Encoding
-from mltagger.layers.language_model import LanguageModelLoss
-from mltagger.settings import Settings
+from mltagger.methods.lstm.words_in_context import Context, WordsInContext
 
 WORD_THRESHOLD = "word_threshold"
 
 _IDS, _VALUES = tf.TensorSpec([None], tf.int32), tf.TensorSpec([None], tf.float32)
 BATCH_SPEC = Batch(*[_IDS] * len(Batch._fields))
-TARGETS_SPEC = Targets(_VALUES, _VALUES, _IDS, _VALUES)
+TARGETS_SPEC = Targets(*[_VALUES] * len(Targets._fields))
 
 
 class Prediction(NamedTuple):
     """
     Attributes:
-        scores: `[tokens]`.
-        tag_ids: `[tokens]`; None where the tags follow from the scores and the threshold.
-        sentence_scores: `[sentences]`, where the network has them.
+        words: `[tokens]`, their scores.
+        sentences: `[sentences]`, their scores, where the network has them.
+        tags: `[tokens]`; None where the tags follow from the scores and the threshold.
         loss: Summed over the batch, where targets were given.
     """
 
-    scores: Any
-    tag_ids: Any = None
-    sentence_scores: Any = None
+    words: Any
+    sentences: Any = None
+    tags: Any = None
     loss: Any = None
+
+    @property
+    def scores(self) -> Scores:
+        words, texts = (x if x is None else x[:, None] for x in (self.words, self.sentences))
+        return Scores(words, texts, self.tags)
 
 
 class Network(Composite):
@@ -53,16 +60,16 @@ class Network(Composite):
     def __init__(
         self,
         vocabulary: Vocabulary,
-        tagset: TagSet,
-        settings: Settings,
+        labels: Labels,
+        settings: LSTMSettings,
         initializer: Any = None,
         cudnn: bool | None = None,
     ) -> None:
         super().__init__(name="network")
-        self.tagset, self.settings = tagset, settings
+        self.vocabulary, self.labels, self.settings = vocabulary, labels, settings
         initializer = initializer or _seeded_initializer(settings)
-        self.encoder = Encoder(vocabulary, settings, initializer, cudnn, name="encoder")
-        classes = min(len(vocabulary.words), settings.lmcost_max_vocab_size)
+        self.in_context = WordsInContext(vocabulary, settings, initializer, cudnn, name="encoder")
+        classes = min(vocabulary.learned, settings.lmcost_max_vocab_size)
         sizes = settings.lmcost_hidden_layer_size, classes
         lstm = settings.lmcost_lstm_gamma, settings.lmcost_joint_lstm_gamma
         char = settings.lmcost_char_gamma, settings.lmcost_joint_char_gamma
@@ -70,35 +77,36 @@ class Network(Composite):
         self.char_loss = LanguageModelLoss(*sizes, *char, initializer, name="language_model_char")
         self.add_layers(initializer)
         # Keras makes the weights at the first call. This one holds a single unknown word.
-        one, zero, weight = tf.ones([1], tf.int32), tf.zeros([1], tf.int32), tf.ones([1])
-        self(Batch(one, zero, zero, one, zero), targets=Targets(weight, weight, zero, weight))
+        one, zero, none = tf.ones([1], tf.int32), tf.zeros([1], tf.int32), tf.zeros([1])
+        self(Batch(one, zero, zero, one, zero), targets=Targets(*[none] * len(TARGETS_SPEC)))
 
     def add_layers(self, initializer: Any) -> None:
         raise NotImplementedError
 
-    def label(self, encoding: Encoding, lengths: tf.Tensor, targets: Targets | None) -> Prediction:
+    def targets(self, examples: Sequence[Example]) -> Targets:
+        raise NotImplementedError
+
+    def label(self, context: Context, lengths: tf.Tensor, targets: Targets | None) -> Prediction:
         raise NotImplementedError
 
     def call(
         self, batch: Batch, targets: Targets | None = None, seed: tf.Tensor | None = None
     ) -> Prediction:
-        encoding = self.encoder(batch, seed=seed)
+        context = self.in_context(batch, seed=seed)
         return self.with_language_models(
-            self.label(encoding, batch.lengths, targets), encoding, batch
+            self.label(context, batch.lengths, targets), context, batch
         )
 
     def with_language_models(
-        self, prediction: Prediction, encoding: Encoding, batch: Batch
+        self, prediction: Prediction, context: Context, batch: Batch
     ) -> Prediction:
         if prediction.loss is None:
             return prediction
         loss, words = prediction.loss, tf.gather(batch.words, batch.forms)
         if self.lstm_loss.heads:
-            loss += self.lstm_loss(
-                *tf.split(encoding.lstm_outputs, 2, axis=1), words, batch.lengths
-            )
-        if self.char_loss.heads and encoding.spellings is not None:
-            spellings = tf.gather(encoding.spellings, batch.forms)
+            loss += self.lstm_loss(*tf.split(context.lstm_outputs, 2, axis=1), words, batch.lengths)
+        if self.char_loss.heads and context.spellings is not None:
+            spellings = tf.gather(context.spellings, batch.forms)
             loss += self.char_loss(spellings, spellings, words, batch.lengths)
         return prediction._replace(loss=loss)
 
@@ -127,7 +135,7 @@ def _named_weights(layer: keras.Layer) -> Iterator[tuple[str, keras.Variable]]:
             yield from ((f"{part.name}/{name}", x) for name, x in _named_weights(part))
 
 
-def _seeded_initializer(settings: Settings) -> Callable:
+def _seeded_initializer(settings: LSTMSettings) -> Callable:
     """Keras's initializers repeat themselves under one seed, so each weight draws its own."""
     kinds: dict[str, Callable] = {
         "glorot": keras.initializers.GlorotUniform,

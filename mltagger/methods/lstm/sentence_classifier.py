@@ -1,15 +1,17 @@
+from collections.abc import Sequence
 from typing import Any
 
 import keras
 import tensorflow as tf
 
 from mltagger.core.calibration import centred
-from mltagger.methods.lstm.targets import Targets
+from mltagger.core.example import Example
 from mltagger.layers.attention import Attention
-from mltagger.layers.encoder import Encoding
 from mltagger.layers.prediction_head import PredictionHead
 from mltagger.layers.segments import Segments
 from mltagger.methods.lstm.network import WORD_THRESHOLD, Network, Prediction
+from mltagger.methods.lstm.targets import Targets, sentence_targets
+from mltagger.methods.lstm.words_in_context import Context
 
 
 class SentenceClassifier(Network):
@@ -34,34 +36,37 @@ class SentenceClassifier(Network):
             half = keras.initializers.Constant(0.5)
             self.word_threshold = self.add_weight((), half, trainable=False, name=WORD_THRESHOLD)
 
-    def label(self, encoding: Encoding, lengths: tf.Tensor, targets: Targets | None) -> Prediction:
-        return self.classify(encoding, lengths, targets)[0]
+    def targets(self, examples: Sequence[Example]) -> Targets:
+        return sentence_targets(examples, self.settings)
+
+    def label(self, context: Context, lengths: tf.Tensor, targets: Targets | None) -> Prediction:
+        return self.classify(context, lengths, targets)[0]
 
     def classify(
-        self, encoding: Encoding, lengths: tf.Tensor, targets: Targets | None
+        self, context: Context, lengths: tf.Tensor, targets: Targets | None
     ) -> tuple[Prediction, tf.Tensor]:
         """The prediction, and the sentences' logits."""
         if not self.attention:
-            summaries, scores = encoding.final_states, tf.zeros([tf.reduce_sum(lengths)])
+            summaries, scores = context.final_states, tf.zeros([tf.reduce_sum(lengths)])
         elif self.settings.sentence_composition == "words":
             # The LSTM carries a cue's evidence to its neighbours, so attention on them would do
             # as well. Summing the bare words leaves it only the cue itself.
-            evidence = tf.concat([encoding.states, encoding.words], axis=1)
-            summaries, scores = self.attention(evidence, lengths, encoding.words)
+            evidence = tf.concat([context.states, context.words], axis=1)
+            summaries, scores = self.attention(evidence, lengths, context.words)
         else:
-            summaries, scores = self.attention(encoding.states, lengths)
+            summaries, scores = self.attention(context.states, lengths)
         logits = self.head(summaries)[:, 0]
         sentence_scores = tf.sigmoid(logits)  # Equation 10
         trained, settings = scores, self.settings
         if settings.sentence_composition == "words":
             # Attention also falls on evidence against the label, such as "dull" in a review.
-            scores *= tf.sigmoid(self.head(encoding.words)[:, 0])
+            scores *= tf.sigmoid(self.head(context.words)[:, 0])
             if settings.word_objective_weight or not settings.sentence_objective_weight:
                 trained = scores  # L1 alone cannot be left to teach the head.
         if self.word_threshold is not None:
             scores = centred(scores, self.word_threshold.value)
         loss = targets and self._loss(trained, sentence_scores, Segments(lengths), targets)
-        return Prediction(scores, sentence_scores=sentence_scores, loss=loss), logits
+        return Prediction(scores, sentence_scores, loss=loss), logits
 
     def _loss(
         self, scores: tf.Tensor, sentence_scores: tf.Tensor, segments: Segments, targets: Targets
@@ -75,6 +80,6 @@ class SentenceClassifier(Network):
             losses += settings.attention_objective_weight * (l2 + l3)  # Equation 14
         loss = tf.reduce_sum(losses * targets.sentence_mask)
         if settings.word_objective_weight:
-            errors = tf.square(scores - tf.cast(targets.tags, tf.float32))
-            loss += settings.word_objective_weight * tf.reduce_sum(errors * targets.token_mask)
+            errors = tf.square(scores - targets.words)
+            loss += settings.word_objective_weight * tf.reduce_sum(errors * targets.word_mask)
         return loss

@@ -1,25 +1,21 @@
-"""The paper's upper bound: the same encoder, trained on token labels."""
+"""The paper's upper bound: the same LSTMs, trained on token labels."""
 
-from collections.abc import Sequence
 from typing import ClassVar
 
 from mltagger.core.chain.constraints import transition_penalties
-from mltagger.data.dataset import Dataset
-from mltagger.core.text import Sentence
-from mltagger.methods.lstm.targets import Targets, tag_targets
-from mltagger.methods.lstm.neural import NeuralTagger
+from mltagger.core.example import Dataset
+from mltagger.methods.lstm.learner import NetworkLearner
+from mltagger.methods.lstm.model import LSTMModel
 from mltagger.methods.lstm.network import Network
+from mltagger.methods.lstm.settings import TaggingSettings
 from mltagger.methods.lstm.token_classifier import TokenClassifier
-from mltagger.methods.lstm.network_learner import NetworkLearner
 
 
-class SupervisedTagger(NeuralTagger):
+class SupervisedModel(LSTMModel[TaggingSettings]):
     network_class: ClassVar[type[Network]] = TokenClassifier
 
-    def targets(self, sentences: Sequence[Sentence]) -> Targets:
-        return tag_targets(sentences, self.gold_ids(sentences))
-
     def learner(self, data: Dataset) -> NetworkLearner:
+        penalties = transition_penalties(self.labels, data.train)
         learner = super().learner(data)
-        self.network.assign({"penalties": transition_penalties(self.tagset, data.train)})
+        self.network.assign({"penalties": penalties})
         return learner

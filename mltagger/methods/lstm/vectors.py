@@ -1,20 +1,20 @@
 """Pretrained word vectors: parsed once, then read from a cache."""
 
 import hashlib
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
-from mltagger.console import progress, say
-from mltagger.methods.lstm.vector_files import check_readable, check_size, read_vectors
+from mltagger.core.errors import UserError
+from mltagger.methods.lstm.settings import LSTMSettings
+from mltagger.methods.lstm.vector_files import check_size, read_vectors
 from mltagger.methods.lstm.vocabulary import UNKNOWN_WORD, word_key
 from mltagger.system.download import download
-from mltagger.core.errors import UserError
 from mltagger.system.files import atomic, cache_dir, read_json, write_json
-from mltagger.settings import Settings
+from mltagger.system.log import log, progress
 
 # gensim's own downloader imports code that it downloads, so only its address is used.
 BASE_URL = "https://github.com/RaRe-Technologies/gensim-data/releases/download"
@@ -32,11 +32,11 @@ class Vectors:
         """Vector files list their words by falling frequency."""
         return list(islice((w for w in self.rows if w not in excluded and w != UNKNOWN_WORD), most))
 
-    def of(self, words: list[str]) -> np.ndarray:
+    def of(self, words: Iterable[str]) -> np.ndarray:
         return self.matrix[[self.rows[word] for word in words]]
 
 
-def check_vectors_exist(settings: Settings) -> None:
+def check_vectors_exist(settings: LSTMSettings) -> None:
     name = settings.preload_vectors
     if name is None and settings.vocab_only_embedded:
         raise UserError("vocab_only_embedded needs word vectors. Name them with --preload_vectors.")
@@ -45,11 +45,12 @@ def check_vectors_exist(settings: Settings) -> None:
             f"preload_vectors: there is no file {name}. Name a file or {', '.join(NAMED)}, "
             "or train without vectors with --preload_vectors=''."
         )
-    if name:
-        check_readable(Path(name))
 
 
-def load_vectors(name: str, settings: Settings) -> Vectors:
+def load_vectors(settings: LSTMSettings) -> Vectors | None:
+    check_vectors_exist(settings)
+    if not (name := settings.preload_vectors):
+        return None
     path = Path(name).expanduser()
     if name in NAMED and not path.is_file():
         checksum, size = NAMED[name]
@@ -67,7 +68,7 @@ def load_vectors(name: str, settings: Settings) -> Vectors:
     return Vectors(rows, matrix)
 
 
-def _cached(path: Path, settings: Settings) -> tuple[list[str], np.ndarray]:
+def _cached(path: Path, settings: LSTMSettings) -> tuple[list[str], np.ndarray]:
     status = path.stat()
     stamp = [status.st_size, status.st_mtime_ns, status.st_ctime_ns]
     folder = cache_dir() / "vectors" / hashlib.sha256(bytes(path.resolve())).hexdigest()[:16]
@@ -75,9 +76,9 @@ def _cached(path: Path, settings: Settings) -> tuple[list[str], np.ndarray]:
         index = read_json(folder / "words.json")
         if index["stamp"] == stamp:
             return index["words"], np.load(folder / "matrix.npy", mmap_mode="r")
-    except (OSError, ValueError, EOFError):
+    except OSError, ValueError, EOFError:
         pass
-    say(f"Parsing {path}; later runs will read it from {folder}.")
+    log.info(f"Parsing {path}; later runs will read it from {folder}.")
     with progress(path.name, total=None):
         words, matrix = read_vectors(path, settings.word_embedding_size)
     with atomic(folder) as new:

@@ -2,16 +2,16 @@ from typing import Any, NamedTuple
 
 import tensorflow as tf
 
-from mltagger.methods.lstm.vocabulary import Batch, Vocabulary
 from mltagger.layers.composite import Composite
 from mltagger.layers.dense import tanh_layer
 from mltagger.layers.lstm import BiLSTM
 from mltagger.layers.segments import Segments
-from mltagger.layers.word_representation import WordRepresentation
-from mltagger.settings import Settings
+from mltagger.methods.lstm.settings import LSTMSettings
+from mltagger.methods.lstm.vocabulary import Batch, Vocabulary
+from mltagger.methods.lstm.word_representation import WordRepresentation
 
 
-class Encoding(NamedTuple):
+class Context(NamedTuple):
     """
     Attributes:
         states: `[tokens, features]`, the h of equation 3.
@@ -28,7 +28,7 @@ class Encoding(NamedTuple):
     words: tf.Tensor
 
 
-class Encoder(Composite):
+class WordsInContext(Composite):
     """Words in their context: equations 1 to 3.
 
     Call arguments:
@@ -39,7 +39,7 @@ class Encoder(Composite):
     def __init__(
         self,
         vocabulary: Vocabulary,
-        settings: Settings,
+        settings: LSTMSettings,
         initializer: Any = "glorot_uniform",
         cudnn: bool | None = None,
         **kwargs: Any,
@@ -51,7 +51,7 @@ class Encoder(Composite):
         self.word_lstm = BiLSTM(units, peepholes, initializer, cudnn, name="word_lstm")
         self.projection = tanh_layer(settings.whidden_layer_size, initializer, "projection")
 
-    def call(self, batch: Batch, seed: tf.Tensor | None = None) -> Encoding:
+    def call(self, batch: Batch, seed: tf.Tensor | None = None) -> Context:
         words, spellings = self.words(batch)
         if seed is None:
             return self.read(words, batch.lengths, spellings, rows=batch.forms)
@@ -62,7 +62,7 @@ class Encoder(Composite):
         keep = self.settings.dropout_word_lstm
         outputs *= Segments(batch.lengths).spread(_mask(final, keep, seeds[1]))
         final *= _mask(final, keep, seeds[2])
-        return Encoding(self.projection(outputs), outputs, final, spellings, words)
+        return Context(self.projection(outputs), outputs, final, spellings, words)
 
     def read(
         self,
@@ -70,11 +70,11 @@ class Encoder(Composite):
         lengths: tf.Tensor,
         spellings: tf.Tensor | None,
         rows: tf.Tensor | None = None,
-    ) -> Encoding:
+    ) -> Context:
         """Goes on from the words' representations, with no dropout."""
         outputs, final = self.word_lstm(words, lengths, rows=rows)
         words = words if rows is None else tf.gather(words, rows)
-        return Encoding(self.projection(outputs), outputs, final, spellings, words)
+        return Context(self.projection(outputs), outputs, final, spellings, words)
 
 
 def _mask(like: tf.Tensor, keep: float, seed: tf.Tensor) -> tf.Tensor:

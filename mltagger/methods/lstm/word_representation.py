@@ -3,10 +3,10 @@ from typing import Any
 import keras
 import tensorflow as tf
 
-from mltagger.methods.lstm.vocabulary import Batch, Vocabulary
 from mltagger.layers.dense import tanh_layer
 from mltagger.layers.lstm import BiLSTM
-from mltagger.settings import Settings
+from mltagger.methods.lstm.settings import LSTMSettings
+from mltagger.methods.lstm.vocabulary import Batch, Vocabulary
 
 
 class WordRepresentation(keras.Layer):
@@ -23,7 +23,7 @@ class WordRepresentation(keras.Layer):
     def __init__(
         self,
         vocabulary: Vocabulary,
-        settings: Settings,
+        settings: LSTMSettings,
         initializer: Any = "glorot_uniform",
         cudnn: bool | None = None,
         **kwargs: Any,
@@ -39,7 +39,7 @@ class WordRepresentation(keras.Layer):
     def build(self, batch_shape: Any) -> None:
         vocabulary, settings = self.vocabulary, self.settings
         self.word_embeddings = self.add_weight(
-            (len(vocabulary.words), settings.word_embedding_size),
+            (vocabulary.learned, settings.word_embedding_size),
             "zeros" if settings.emb_initial_zero else self.initializer,
             trainable=settings.train_embeddings,
             name="word_embeddings",
@@ -68,7 +68,7 @@ class WordRepresentation(keras.Layer):
         # Gathering from the variable itself keeps its gradient sparse.
         if not self.vocabulary.extra_words:
             return tf.gather(self.word_embeddings.value, ids)
-        past = ids - len(self.vocabulary.words)
+        past = ids - self.vocabulary.learned
         own = tf.gather(self.word_embeddings.value, tf.where(past < 0, ids, 0))
         extra = tf.gather(self.extra_vectors.value, tf.maximum(past, 0))
         return tf.where(past[:, None] < 0, own, extra)

@@ -3,44 +3,55 @@
 import gc
 import math
 import time
-from collections import Counter
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 import tensorflow as tf
 
-from mltagger.console import progress
-from mltagger.training.batching import training_batches
-from mltagger.data.dataset import Dataset
-from mltagger.core.text import Sentence
+from mltagger.core.example import Dataset, Example, texts_of
+from mltagger.evaluation.counts import Results
+from mltagger.methods.lstm.network import (
+    BATCH_SPEC,
+    TARGETS_SPEC,
+    WORD_THRESHOLD,
+    Network,
+    Prediction,
+)
 from mltagger.methods.lstm.targets import Targets
 from mltagger.methods.lstm.vocabulary import Batch
-from mltagger.evaluation.counts import Results
-from mltagger.methods.lstm.network import BATCH_SPEC, TARGETS_SPEC, WORD_THRESHOLD, Prediction
+from mltagger.methods.model import Model
+from mltagger.system.log import progress
+from mltagger.training.batching import training_batches
 from mltagger.training.cluster import workers
 from mltagger.training.optimiser import Optimiser
 from mltagger.training.variable_learner import VariableLearner
-
-if TYPE_CHECKING:
-    from mltagger.methods.lstm.neural import NeuralTagger
 
 _WARM_UP_STEPS = 100
 _EPOCHS_WITH_DEV, _EPOCHS_WITHOUT_DEV = 30, 6
 
 
 class NetworkLearner(VariableLearner):
+    """
+    Args:
+        singletons: The words seen once, which now and then stand in for the unknown.
+        calibrate: Called at the end of each epoch.
+    """
+
     def __init__(
         self,
-        tagger: "NeuralTagger",
+        model: Model,
+        network: Network,
         data: Dataset,
-        word_counts: Counter[str],
+        singletons: Sequence[str],
         strategy: tf.distribute.Strategy,
+        calibrate: Callable[[], None],
     ) -> None:
-        self.tagger, self.settings, self.sentences = tagger, tagger.settings, data.train
-        self.network, self.strategy = tagger.network, strategy
-        words = (*tagger.vocabulary.words, *tagger.vocabulary.extra_words)
-        self.is_singleton = np.array([word_counts[word] == 1 for word in words])
+        self.model, self.network, self.settings = model, network, network.settings
+        self.examples, self.strategy, self.calibrate = data.train, strategy, calibrate
+        vocabulary = network.vocabulary
+        self.is_singleton = np.zeros(vocabulary.learned + len(vocabulary.extra_words), bool)
+        self.is_singleton[vocabulary.ids(singletons)] = True
         weights = self.network.named_weights.items()
         self._learned = {name: w.value for name, w in weights if w.trainable}
         self.variables = self._learned | {n: w.value for n, w in weights if n == WORD_THRESHOLD}
@@ -59,28 +70,31 @@ class NetworkLearner(VariableLearner):
     def train_epoch(self, epoch: int, learningrate: float) -> Results:
         start = time.perf_counter()
         rng = np.random.default_rng([self.settings.random_seed, epoch])
-        batches, tagged, cost = self._batches(rng), [], 0.0
+        batches, seen, tagged, cost = self._batches(rng), [], [], 0.0
         with progress(f"Epoch {epoch}", len(batches)) as advance:
             for indices in batches:
-                sentences = [self.sentences[index] for index in indices]
-                prediction = self.step(sentences, learningrate)
+                examples = [self.examples[index] for index in indices]
+                prediction = self.step(examples, learningrate)
                 cost += float(prediction.loss)
                 if not math.isfinite(cost):
                     return {"cost_sum": math.nan}
-                tagged += self.tagger.tagged(sentences, prediction)
+                seen += examples
+                tagged += self.model.tagged(examples, prediction.scores)
                 if self.settings.garbage_collection:
                     gc.collect()
                 advance(1)
-        return self.tagger.summarise(tagged, cost, start)
+        results = self.model.summarise(seen, tagged, cost, start)
+        self.calibrate()
+        return results
 
-    def step(self, sentences: Sequence[Sentence], learningrate: float) -> Prediction:
+    def step(self, examples: Sequence[Example], learningrate: float) -> Prediction:
         """Updates the weights once, and returns what they predicted before, as arrays."""
         self.steps += 1
         replicas = self.strategy.num_replicas_in_sync
-        bounds = [len(sentences) * replica // replicas for replica in range(replicas + 1)]
+        bounds = [len(examples) * replica // replicas for replica in range(replicas + 1)]
         first = workers()[0] * self.local_replicas
         own = range(first, first + self.local_replicas)
-        shares = [self._encode(sentences[bounds[r] : bounds[r + 1]], r) for r in own]
+        shares = [self._encode(examples[bounds[r] : bounds[r + 1]], r) for r in own]
         prediction = self._compiled_step(shares, np.float32(learningrate), np.int32(self.steps))
         return Prediction(*(x if x is None else x.numpy() for x in prediction))
 
@@ -93,15 +107,15 @@ class NetworkLearner(VariableLearner):
         return self.strategy.gather(ranks, axis=0)[0].numpy().tolist()
 
     def _batches(self, rng: np.random.Generator) -> list[list[int]]:
-        lengths, settings = [len(s.tokens) for s in self.sentences], self.settings
+        lengths, settings = [len(e.tokens) for e in self.examples], self.settings
         return training_batches(lengths, settings.max_batch_size, settings.batch_equal_size, rng)
 
-    def _encode(self, sentences: Sequence[Sentence], replica: int) -> tuple[Batch, Targets]:
-        batch = self.tagger.vocabulary.encode(sentences)
+    def _encode(self, examples: Sequence[Example], replica: int) -> tuple[Batch, Targets]:
+        batch = self.network.vocabulary.encode(texts_of(examples))
         draws = np.random.default_rng([self.settings.random_seed, self.steps, replica, 1])
         unlucky = draws.random(len(batch.words)) < self.settings.singletons_prob
         batch.words[unlucky & self.is_singleton[batch.words]] = 0
-        return batch, self.tagger.targets(sentences)
+        return batch, self.network.targets(examples)
 
     def _step(self, shares: list, rate: tf.Tensor, step: tf.Tensor) -> Prediction:
         strategy = self.strategy
