@@ -6,10 +6,12 @@ import numpy as np
 
 from mltagger.core.chain.chain import gold_transitions
 from mltagger.core.chain.constraints import transition_penalties
+from mltagger.core.chain.decoder import Decoder
 from mltagger.core.chain.targets import target_ids
 from mltagger.core.example import Dataset, Example
 from mltagger.core.forms import distinct
 from mltagger.core.text import Text
+from mltagger.methods.classic.lookup import numbered
 from mltagger.methods.classic.spelling import plain, shape
 from mltagger.methods.classic.table_model import TableModel, smoothed
 from mltagger.methods.model import Fitted
@@ -30,47 +32,51 @@ class HMMModel(TableModel):
     """
 
     def fit(self, data: Dataset, run: Run) -> Fitted:
-        self.penalties = transition_penalties(self.labels, data.train)
-        self.transitions = np.log(self._transition_shares(data.train))
+        penalties = transition_penalties(self.labels, data.train)
+        transitions = np.log(self._transition_shares(data.train, penalties))
         seen, counts = self.count_words(data.train)
         casings = (case(word) for word in seen for case in (str.lower, str.capitalize, str.upper))
         words = list(dict.fromkeys([*seen, *casings]))
         classes, class_shares, class_mass = _unknown_word_model(seen, counts)
-        self.name_rows(words, classes)
 
         counts = np.pad(counts, [(0, len(words) - len(seen)), (0, 0)])
         groups, group_ids = distinct(map(plain, words))
         caseless = np.zeros((len(groups), counts.shape[1]))
         np.add.at(caseless, group_ids, counts)
-        shares = class_shares[[self.unknown_row(word) - len(words) for word in words]]
+        rows = numbered(classes)
+        narrowest = [next(rows[c] for c in _classes_of(word)[::-1] if c in rows) for word in words]
+        shares = class_shares[narrowest]
         shares = smoothed(np.sqrt(caseless[group_ids] - counts), shares, _CASELESS_PRIOR)
         shares = smoothed(counts, shares, _WORD_PRIOR)
         mass = counts.sum(1, keepdims=True).clip(min=_UNSEEN_CASING)
         joint = np.vstack([shares * mass, class_shares * class_mass[:, None]])
+        joint = joint[self.keep_rows(words, classes)]
         self.weights = np.log(joint / joint.sum(0)).astype(np.float32)
+        self.decoder = Decoder.of(transitions, penalties, priors=np.log(joint.sum(0)))
         return Fitted({})
 
-    def unknown_row(self, form: str) -> int:
-        return next(self.classes[key] for key in _classes_of(form)[::-1] if key in self.classes)
+    def classes_of(self, form: str) -> list[str]:
+        return _classes_of(form)
 
     def log_likelihood(self, text: Text) -> float:
         """The natural log of P(words), over all tag sequences.
 
         An unknown word counts as "some unknown word of this shape and suffix".
         """
-        return float(self.chain([text]).log_partition()[0]) if text.tokens else -np.inf
+        if not text.tokens:
+            return -np.inf
+        return float(self.decoder.log_partition(self.emissions([text]), [len(text.tokens)])[0])
 
-    def _transition_shares(self, train: Sequence[Example]) -> np.ndarray:
+    def _transition_shares(self, train: Sequence[Example], penalties: np.ndarray) -> np.ndarray:
         lengths = np.array([len(example.tokens) for example in train])
-        counts = np.zeros(self.penalties.shape)
+        counts = np.zeros(penalties.shape)
         np.add.at(counts, gold_transitions(target_ids(train), lengths), 1)
         shares = smoothed(counts, (counts.sum(0) + 1) / max(counts.sum(), 1), _TRANSITION_PRIOR)
-        shares[self.penalties < 0] = shares[-1, -1] = np.finfo(float).tiny
+        shares[penalties < 0] = shares[-1, -1] = np.finfo(float).tiny
         return shares / shares.sum(1, keepdims=True)
 
 
 def _classes_of(form: str) -> list[str]:
-    """From the broadest, which holds every word, to the narrowest."""
     kind, word = shape(form)[:3], plain(form)
     sizes = range(1, min(len(word), _LONGEST_SUFFIX) + 1)
     return ["", f"{kind}\t", *(f"{kind}\t{word[-size:]}" for size in sizes)]

@@ -1,31 +1,23 @@
 """Fitting a linear model: AdaGrad on small batches, with dropout and averaged weights."""
 
 import time
-from collections.abc import Mapping
-from typing import NamedTuple
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from mltagger.core.chain.chain import IMPOSSIBLE, Chain, gold_transitions
 from mltagger.evaluation.counts import Results
+from mltagger.methods.classic.loss import exact_loss, shortlist_loss
 from mltagger.methods.classic.settings import LinearSettings
 from mltagger.training.loop import Arrays, Learner
 
 _BATCH_TOKENS = 1000
 _LEAST_BATCHES = 100
 _FIRST_SQUARE = 0.1  # AdaGrad's sum starts here, so that a tiny gradient makes a tiny step.
-# The gold tag must win by this much (softmax-margin), which generalises better.
-_MARGIN = 2.0
 # The margin and dropout inflate the weights. Shrinking them changes no tag, and brings the mean
 # marginal near the accuracy on the dev sets of four corpora.
 _SHRINK = 0.65
-
-
-def indicator_matrix(rows: np.ndarray, size: int) -> csr_array:
-    """`[tokens, size]`, with a 1 at each of a token's `rows`."""
-    starts = np.arange(0, rows.size + 1, rows.shape[1], dtype=np.int32)
-    return csr_array((np.ones(rows.size, np.float32), rows.ravel(), starts), (len(rows), size))
 
 
 class Corpus(NamedTuple):
@@ -35,10 +27,12 @@ class Corpus(NamedTuple):
 
 
 class LinearLearner(Learner):
-    """Keeps the average of each epoch's weights in the arrays given; the steps move a copy.
+    """The model gets an average of the weights after each epoch; the steps move a copy.
 
     Args:
-        transitions: None to classify each token by itself.
+        arrays: The model's `weights` and `transitions`, and its `codes` if it has them.
+        changed: Called whenever those have changed in place.
+        links_tags: False to classify each token by itself.
     """
 
     epochs = 8
@@ -46,21 +40,18 @@ class LinearLearner(Learner):
 
     def __init__(
         self,
-        weights: np.ndarray,
-        transitions: np.ndarray | None,
-        settings: LinearSettings,
+        arrays: Arrays,
+        changed: Callable[[], None],
         corpus: Corpus,
+        settings: LinearSettings,
+        links_tags: bool,
     ) -> None:
+        self._averages, self._changed, self._links_tags = arrays, changed, links_tags
         self._settings, self._texts = settings, len(corpus.lengths)
-        self._links_tags = transitions is not None
-        if transitions is None:
-            transitions = np.zeros((weights.shape[1] + 1,) * 2, np.float32)
-        self._averages = {"weights": weights, "transitions": transitions}
-        self._state = {
-            "moving_weights": weights.copy(),
-            "moving_transitions": transitions.copy(),
-            "weight_squares": np.full_like(weights, _FIRST_SQUARE),
-            "transition_squares": np.full_like(transitions, _FIRST_SQUARE),
+        self._state = {f"moving_{name}": array.copy() for name, array in arrays.items()}
+        self._state |= {
+            f"{name[:-1]}_squares": np.full_like(array, _FIRST_SQUARE)
+            for name, array in arrays.items()
         }
         # Sentences of like length share a batch, as each step of the chain has a fixed cost.
         rows, gold, lengths = corpus
@@ -73,7 +64,7 @@ class LinearLearner(Learner):
         for members in np.split(order, cuts):
             tokens = np.concatenate([np.arange(lengths[i]) + starts[i] for i in members])
             used, features = np.unique(rows[tokens], return_inverse=True)
-            runs = lengths[members] if self._links_tags else np.ones_like(tokens)
+            runs = lengths[members] if links_tags else np.ones_like(tokens)
             self._batches.append((used, Corpus(features.astype(np.int32), gold[tokens], runs)))
 
     def train_epoch(self, epoch: int, learningrate: float) -> Results:
@@ -84,7 +75,8 @@ class LinearLearner(Learner):
         share = 2 / (epoch + 2)  # Each epoch counts in proportion to its number.
         for name, average in self._averages.items():
             average *= 1 - share
-            average += share * _SHRINK * self._state[f"moving_{name}"]
+            average += share * (1 if name == "codes" else _SHRINK) * self._state[f"moving_{name}"]
+        self._changed()
         seconds = time.perf_counter() - start
         return {"cost_sum": cost, "cost_avg": cost / self._texts, "time": seconds}
 
@@ -98,47 +90,41 @@ class LinearLearner(Learner):
         held = self._state | self._averages
         for name, array in arrays.items():
             held[name][...] = array
+        self._changed()
 
     def _step(
         self, rows: np.ndarray, batch: Corpus, rate: float, rng: np.random.Generator
     ) -> float:
         state, keep = self._state, self._settings.dropout_features
-        features = indicator_matrix(batch.features, len(rows))
-        features.data *= (rng.random(features.nnz, np.float32) < keep) / np.float32(keep)
+        kept = (rng.random(batch.features.size, np.float32) < keep) / np.float32(keep)
+        starts = np.arange(0, len(kept) + 1, batch.features.shape[1], dtype=np.int32)
+        features = csr_array((kept, batch.features.ravel(), starts), (len(batch.gold), len(rows)))
         weights = state["moving_weights"].take(rows, 0)
-        cost, errors, moves = _loss(features @ weights, state["moving_transitions"], batch)
-        gradient = features.T @ errors
-        squares = state["weight_squares"].take(rows, 0)
-        squares += gradient**2
-        state["weight_squares"][rows] = squares
-        gradient *= rate / np.sqrt(squares)
-        weights -= gradient
+        sums, given = features @ weights, (state["moving_transitions"], batch.gold, batch.lengths)
+        if (codes := state.get("moving_codes")) is None:
+            loss = exact_loss(sums, *given)
+            errors = loss.errors
+        else:
+            loss = shortlist_loss(sums @ codes, *given)
+            errors = loss.errors @ codes.T
+            codes -= _stride(
+                state["code_squares"], slice(None), sums.T @ loss.errors, rate * CODE_RATE
+            )
+        weights -= _stride(state["weight_squares"], rows, features.T @ errors, rate)
         state["moving_weights"][rows] = weights
         state["moving_weights"][0] = 0  # What training did not see counts for nothing.
         if self._links_tags:
-            state["transition_squares"] += moves**2
-            state["moving_transitions"] -= rate * moves / np.sqrt(state["transition_squares"])
-        return cost
+            stride = _stride(state["transition_squares"].ravel(), loss.taken, loss.moves, rate)
+            state["moving_transitions"].ravel()[loss.taken] -= stride
+        return loss.cost
 
 
-def _loss(
-    emissions: np.ndarray, transitions: np.ndarray, batch: Corpus
-) -> tuple[float, np.ndarray, np.ndarray]:
-    """The loss, and its gradients for the emissions and the transitions."""
-    known = batch.gold >= 0
-    gold = np.flatnonzero(known), batch.gold[known]
-    emissions[gold] -= _MARGIN
-    chain = Chain(emissions, transitions, batch.lengths)
-    errors, moves = chain.marginals().astype(np.float32), chain.expected_transitions()
-    if known.all():
-        right = chain.score(batch.gold)
-        errors[gold] -= 1
-        np.subtract.at(moves, gold_transitions(batch.gold, batch.lengths), 1)
-    else:  # Every sequence that has the known tags is right.
-        allowed = np.where(known[:, None], IMPOSSIBLE, emissions)
-        allowed[gold] = emissions[gold]
-        fitting = Chain(allowed, transitions, batch.lengths)
-        right = fitting.log_partition()
-        errors -= fitting.marginals()
-        moves -= fitting.expected_transitions()
-    return float((chain.log_partition() - right).sum()), errors, moves
+CODE_RATE = 0.1
+
+
+def _stride(squares: np.ndarray, where: Any, gradient: np.ndarray, rate: float) -> np.ndarray:
+    """AdaGrad's step, which replaces `gradient`."""
+    total = squares[where] + gradient**2
+    squares[where] = total
+    gradient *= rate / np.sqrt(total)
+    return gradient

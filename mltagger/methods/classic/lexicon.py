@@ -9,6 +9,7 @@ from mltagger.core.errors import UserError
 from mltagger.core.forms import compose
 from mltagger.formats.lines import Lines
 from mltagger.formats.reading import Reading
+from mltagger.methods.classic.lookup import Memo
 from mltagger.methods.classic.spelling import plain
 
 _MOST_WORDS = 50
@@ -18,7 +19,7 @@ class Lexicon:
     """`entries` maps plain words, joined by spaces, to their classes."""
 
     def __init__(self, entries: dict[str, str]) -> None:
-        self.entries = entries
+        self.entries, self._words = entries, Memo(lambda token: plain(compose(token)))
         self._beginnings = {
             entry[:end]
             for entry in entries
@@ -47,8 +48,9 @@ class Lexicon:
                     classes[plain(compose(" ".join(tokens)))].add(kind.strip())
         return cls({entry: "|".join(sorted(kinds)) for entry, kinds in classes.items()})
 
-    def match(self, words: Sequence[str]) -> list[str]:
-        """Each plain word's place in the longest entry found from the left, and its classes."""
+    def match(self, tokens: Sequence[str]) -> list[str]:
+        """Each token's place in the longest entry found from the left, and its classes."""
+        words = list(map(self._words.__getitem__, tokens))
         marks: list[str] = []
         while (start := len(marks)) < len(words):
             phrase, found = words[start], [""]

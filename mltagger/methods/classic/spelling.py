@@ -2,10 +2,15 @@
 
 import functools
 import re
-from collections.abc import Callable
 from itertools import groupby
 
+from mltagger.core.forms import compose
+
 _DIGIT = re.compile(r"\d")
+
+# The names of what `spell` gives.
+VIEWS = ["form", "word", "head", "tail", "shape"]
+VIEWS += [f"prefix{n}" for n in range(1, 5)] + [f"suffix{n}" for n in range(1, 6)]
 
 
 def plain(word: str) -> str:
@@ -25,17 +30,9 @@ def _kind(char: str) -> str:
     return "X" if char.isupper() else "x" if char.isalpha() else "0" if char.isdigit() else char
 
 
-def _sliced(part: slice) -> Callable[[list[str], list[str]], list[str]]:
-    return lambda forms, words: [word[part] for word in words]
-
-
-# Each takes forms and their plain words, and gives a value for each.
-VIEWS: dict[str, Callable[[list[str], list[str]], list[str]]] = {
-    "form": lambda forms, words: forms,
-    "word": lambda forms, words: words,
-    "shape": lambda forms, words: list(map(shape, forms)),
-    "head": lambda forms, words: [word.partition("-")[0] for word in words],
-    "tail": lambda forms, words: [word.rpartition("-")[2] for word in words],
-    **{f"prefix{n}": _sliced(slice(n)) for n in range(1, 5)},
-    **{f"suffix{n}": _sliced(slice(-n, None)) for n in range(1, 6)},
-}
+def spell(token: str) -> tuple[str, ...]:
+    form = compose(token)
+    word = plain(form)
+    wholes = form, word, word.partition("-")[0], word.rpartition("-")[2], shape(form)
+    prefixes = word[:1], word[:2], word[:3], word[:4]
+    return *wholes, *prefixes, word[-1:], word[-2:], word[-3:], word[-4:], word[-5:]

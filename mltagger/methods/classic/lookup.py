@@ -1,0 +1,37 @@
+"""Looking words up in a model that holds only their digests."""
+
+from collections.abc import Callable, Iterable
+from itertools import count
+
+from mltagger.core.privacy import digest
+
+_MOST_KEYS, _LONGEST_KEY = 1 << 16, 64
+
+
+class Memo[T](dict[str, T]):
+    """`memo[text]` is `function(text)`, remembered in bounded memory."""
+
+    def __init__(self, function: Callable[[str], T]) -> None:
+        self._function = function
+
+    def __missing__(self, text: str) -> T:
+        result = self._function(text)
+        if len(text) <= _LONGEST_KEY:
+            if len(self) >= _MOST_KEYS:
+                self.clear()
+            self[text] = result
+        return result
+
+
+def key_function(hashed: bool) -> Callable[[str], str]:
+    """From a string to what a model lists for it. Formats 1 and 2 list the string itself."""
+    return Memo(digest).__getitem__ if hashed else str
+
+
+def listed(strings: Iterable[str]) -> list[str]:
+    """Their digests, in an order that tells nothing of the texts."""
+    return sorted(map(digest, set(strings)))
+
+
+def numbered(keys: Iterable[str], first: int = 0) -> dict[str, int]:
+    return dict(zip(keys, count(first)))
