@@ -6,11 +6,12 @@ from typing import NamedTuple
 from mltagger.evaluation.counts import Results
 
 _TITLES = {
-    "cost_avg": "Loss per sentence",
-    "sent_f": "Sentence F1",
-    "tok_0_f": "Token F1",
-    "tok_0_map": "Token MAP",
-    "tok_accuracy": "Token accuracy",
+    "cost_avg": "Loss per text",
+    "sent_f": "Text F1",
+    "sent_macro_f": "Macro F1",
+    "tok_0_f": "Word F1",
+    "tok_0_map": "Word MAP",
+    "tok_accuracy": "Word accuracy",
     "span_f": "Span F1",
 }
 
@@ -35,8 +36,11 @@ def across(epoch: float, epochs: int) -> float:
     return round(100 * epoch / (epochs - 1), 2) if epochs > 1 else 50
 
 
-def charts(history: Sequence[Results]) -> Iterator[Chart]:
+def charts(history: Sequence[Results], several: bool) -> Iterator[Chart]:
+    """With `several` labels, macro F1 stands in for the F1 of having any."""
     for key, title in _TITLES.items():
+        if key == ("sent_f" if several else "sent_macro_f"):
+            continue
         series = {
             split: values
             for split in ("train", "dev")

@@ -1,0 +1,5 @@
+import { startControls } from "./controls.js";
+import { startWords } from "./words.js";
+
+startWords();
+startControls();
