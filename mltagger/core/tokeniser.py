@@ -1,6 +1,7 @@
 """Raw text to tokens, by one RE2 pattern that Python and TensorFlow both run."""
 
 import functools
+import re
 import sys
 from itertools import islice
 
@@ -30,8 +31,11 @@ _TOKENS = [
     rf"[^{_BLANK}]\pM*",  # Any other character, such as one of Chinese or Thai
 ]
 
-# RE2 cannot look ahead, so a word and its clitic (`do n't`, `it 's`) are one match: groups 1
-# and 2. Every other token is group 3. No match holds a space.
+_BREAK = re.compile("</?[bB][rR] {0,3}/?>")  # HTML's line break
+
+# The first group is markup, which makes no token; the patterns of older models lack it. RE2 cannot
+# look ahead, so a word and its clitic (`do n't`, `it 's`) are one match, in the next two groups.
+# Every other token is the last group. No token holds a space.
 PATTERN = rf"({_WORD}?)({_CLITIC})|({'|'.join(_TOKENS)})"
 
 _LONGEST_CACHED = 64
@@ -54,11 +58,25 @@ class Tokeniser:
         options.log_errors = False  # RE2 would log each fall-back to its slower engine.
         return re2.compile(self.pattern, options)
 
+    @functools.cached_property
+    def _groups(self) -> range:
+        """The word before a clitic, the clitic, and any other token."""
+        return range(self._regex.groups - 2, self._regex.groups + 1)
+
+    def rewrite(self, cut: str) -> str:
+        """What to replace each match with, so that `cut` parts gaps and tokens by turns."""
+        word, clitic, token = self._groups
+        markup = r"\1" if word > 1 else ""
+        return rf"{markup}{cut}\{word}\{token}{cut}{cut}\{clitic}{cut}"
+
     def __call__(self, text: str, give_up_after: int = sys.maxsize - 1) -> Text:
         """A result of more than `give_up_after` tokens is cut short, for the caller to refuse."""
         tokens, offsets, position = [], [], 0
+        plain = text
+        if "<" in text and self._groups[0] > 1:
+            plain = _BREAK.sub(lambda match: " " * len(match[0]), text)
         # Most stretches between spaces have been seen before, so RE2 rarely has to run.
-        for stretch in text.split(" "):
+        for stretch in plain.split(" "):
             if len(stretch) <= _LONGEST_CACHED:
                 pieces = self._split_cached(stretch)
             else:
@@ -75,5 +93,5 @@ class Tokeniser:
         # Half a surrogate pair, as in a tweet cut short, has no UTF-8 form for RE2 to read.
         readable = stretch.encode(errors="replace").decode()
         matches = islice(self._regex.finditer(readable), most)
-        spans = (match.span(group) for match in matches for group in (1, 2, 3))
+        spans = (match.span(group) for match in matches for group in self._groups)
         return [(stretch[start:end], start, end) for start, end in spans if start < end]
