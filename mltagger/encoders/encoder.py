@@ -4,18 +4,21 @@ import functools
 import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, nullcontext
 
 import numpy as np
 import tensorflow as tf
+from tensorflow.python.eager import context
 
 from mltagger.encoders.checkpoint import Checkpoint
 from mltagger.encoders.network import BATCH_PIECES, Network
 from mltagger.encoders.pieces import Splitter
-from mltagger.layers.onednn import quickest
+from mltagger.layers.onednn import is_available, quickest
 
 type Sentences = Sequence[Sequence[str]]
 type Head = Callable[[tf.Tensor, tf.Tensor], tuple[tf.Tensor, tf.Tensor]]
 
+_VERSION = 2  # Raise it when the same encoder and words would give other features.
 _CALL_PIECES = 4 * BATCH_PIECES
 
 
@@ -29,6 +32,7 @@ class Encoder:
     Attributes:
         size: How many features a word has.
         arithmetic: The name of the arithmetic, on which the features depend a little.
+        identity: All that the features depend on, besides the words.
     """
 
     def __init__(
@@ -44,6 +48,8 @@ class Encoder:
         self._embeddings = weights.pieces()  # It stays on disk, but for the rows that are used.
         self._network = Network(weights, groups, (self._split.first, self._split.last), kernels)
         self.size, self.arithmetic = self._network.size, kernels.arithmetic
+        self.identity = [_VERSION, checkpoint.sha256, groups, self.arithmetic, legacy]
+        self._directly = _as_written if is_available() else nullcontext
 
     def __call__(self, sentences: Sentences) -> np.ndarray:
         """Returns float16 [words, size], the sentences end to end."""
@@ -59,20 +65,25 @@ class Encoder:
         `head` takes the float32 features and the lengths of some of the texts. It gives one
         tensor with a row for each word, and one with a row for each text.
         """
-        graph = tf.function(
-            lambda vectors, counts, lengths: head(self._network(vectors, counts, lengths), lengths),
-            autograph=False,
-        ).get_concrete_function(
+
+        def forward(vectors: tf.Tensor, counts: tf.Tensor, lengths: tf.Tensor) -> tuple:
+            return head(self._network(vectors, counts, lengths), lengths)
+
+        vectors, sizes = (
             tf.TensorSpec([None, self._embeddings.shape[1]]),
             tf.TensorSpec([None], tf.int32),
-            tf.TensorSpec([None], tf.int32),
         )
+        with self._directly():
+            graph = tf.function(forward, autograph=False).get_concrete_function(
+                vectors, sizes, sizes
+            )
         return functools.partial(self._run, graph)
 
     def _run(self, graph: Callable, sentences: Sentences) -> tuple[np.ndarray, np.ndarray]:
         def call(ids: np.ndarray, counts: np.ndarray, lengths: np.ndarray) -> list[np.ndarray]:
             vectors = self._embeddings[ids].astype(np.float32, copy=False)
-            return [x.numpy() for x in graph(*map(tf.constant, (vectors, counts, lengths)))]
+            with self._directly():
+                return [x.numpy() for x in graph(*map(tf.constant, (vectors, counts, lengths)))]
 
         ids, counts = self._split.flat(sentences)
         lengths = np.fromiter(map(len, sentences), np.int32, len(sentences))
@@ -94,6 +105,20 @@ class Encoder:
                     by_text = np.empty_like(results[1], shape=(len(lengths), *results[1].shape[1:]))
                 by_word[words], by_text[texts] = results
         return by_word, by_text
+
+
+@contextmanager
+def _as_written() -> Iterator[None]:
+    """Runs a graph's operations in order: optimising and scheduling cost more than they gain."""
+    config = tf.compat.v1.ConfigProto()
+    config.graph_options.rewrite_options.disable_meta_optimizer = True
+    eager = context.context()
+    before = eager.function_call_options
+    eager.function_call_options = context.FunctionCallOptions("SINGLE_THREADED_EXECUTOR", config)
+    try:
+        yield
+    finally:
+        eager.function_call_options = before
 
 
 def _parts(sizes: np.ndarray) -> Iterator[np.ndarray]:

@@ -37,7 +37,7 @@ class Direction(keras.Layer):
         ]
 
     def packed(
-        self, inputs: tf.Tensor, rows: tf.Tensor | None, sizes: tf.Tensor, slots: tf.Tensor
+        self, inputs: tf.Tensor, rows: tf.Tensor | None, sizes: tf.Tensor, slots: tf.Tensor, training: bool
     ) -> tf.Tensor:
         """Token `i` reads `inputs[rows[i]]` or `inputs[i]`, and lies in packed row `slots[i]`."""
         input_kernel, kernel, bias = self._parts()
@@ -47,7 +47,7 @@ class Direction(keras.Layer):
         packed_rows = None if rows is None else tf.gather(rows, tokens)
         table = tf.nn.bias_add(tf.matmul(inputs, input_kernel), bias)
         peepholes = [tf.convert_to_tensor(peephole) for peephole in self.peepholes]
-        return recur(table, packed_rows, sizes, kernel, peepholes)
+        return recur(table, packed_rows, sizes, kernel, peepholes, training)
 
     def padded(self, grid: tf.Tensor) -> tf.Tensor:
         """Runs Keras's own LSTM, and so cuDNN on a GPU, over these weights."""
@@ -84,6 +84,7 @@ class BiLSTM(keras.Layer):
         inputs: `[tokens, features]`; or, with `rows`, a table `[any, features]`.
         lengths: `[sentences]`.
         rows: `[tokens]`, each token's row in the table. Repeated rows are multiplied once.
+        training: Makes a gradient quicker, for more memory. The outputs are the same.
 
     Returns:
         The outputs, `[tokens, 2 * units]`, and the final states, `[sentences, 2 * units]`, each
@@ -108,26 +109,27 @@ class BiLSTM(keras.Layer):
         self.backward.build(inputs_shape)
 
     def call(
-        self, inputs: tf.Tensor, lengths: tf.Tensor, rows: tf.Tensor | None = None
+        self, inputs: tf.Tensor, lengths: tf.Tensor, rows: tf.Tensor | None = None, training: bool = False
     ) -> tuple[tf.Tensor, tf.Tensor]:
         def run(kernel: Any) -> tuple[tf.Tensor, tf.Tensor]:
             segments = Segments(lengths)
             directions = kernel(inputs, rows, segments)
             return _unpack(directions, segments)
 
+        packed = functools.partial(self._packed, training=training)
         if not (tf.config.list_logical_devices("GPU") if self.cudnn is None else self.cudnn):
-            return run(self._packed)
+            return run(packed)
         sizes = tf.cast(lengths, tf.float32)
         limit = tf.minimum(_MOST_CELLS_PER_TOKEN * tf.reduce_mean(sizes), _MOST_CUDNN_STEPS + 1)
         fits = (tf.reduce_max(sizes) < limit) & (tf.reduce_sum(sizes) > 0)
-        return tf.cond(fits, lambda: run(self._padded), lambda: run(self._packed))
+        return tf.cond(fits, lambda: run(self._padded), lambda: run(packed))
 
     # Each kernel gives, for each direction, its outputs in any order and each token's row there.
-    def _packed(self, inputs: tf.Tensor, rows: tf.Tensor | None, segments: Segments) -> list[tuple]:
+    def _packed(self, inputs: tf.Tensor, rows: tf.Tensor | None, segments: Segments, training: bool) -> list[tuple]:
         steps = segments.positions, segments.remaining
         sizes, slots = pack(segments.lengths, segments.ids, *steps, TENSORFLOW)
         pairs = zip((self.forward, self.backward), slots, strict=True)
-        return [(direction.packed(inputs, rows, sizes, at), at) for direction, at in pairs]
+        return [(direction.packed(inputs, rows, sizes, at, training), at) for direction, at in pairs]
 
     def _padded(self, inputs: tf.Tensor, rows: tf.Tensor | None, segments: Segments) -> list[tuple]:
         # Padding follows the tokens in both directions, so it needs no mask.

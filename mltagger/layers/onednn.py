@@ -4,20 +4,22 @@ TensorFlow would pick some of them itself, but only with TF_ENABLE_ONEDNN_OPTS=1
 the LSTMs. Called by name, they run whatever that says, and keep their weights packed.
 """
 
+import math
 import platform
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import tensorflow as tf
 
-from mltagger.layers.transformer import ACTIVATIONS, Kernels, Pair, States, Step
+from mltagger.layers.transformer import ACTIVATIONS, Kernels, Pair, States, Step, as_rows
 
 _FUSED = {"gelu": ["GeluExact"], "gelu_tanh": ["GeluApproximate"], "relu": ["Relu"]}
 RENAMED = {"_kernel": "MklNameChangeOp"}
 _MIXED = 64  # How many features one rotation mixes.
 _REACH = 6  # How many deviations fit in a byte, on each side of 0.
-_ZERO, _TOP = 128, 127
+_TOP, _MIDDLE, _BYTE = 127, 128, 255
 _ROWS_IN_CACHE = 64
 
 
@@ -31,7 +33,9 @@ def quickest(width: int, epsilon: float, exact: bool) -> Kernels:
     """The best kernels that this machine has for an encoder. If `exact`, they keep to float32."""
     if not is_available():
         return Kernels(epsilon)
-    return Floats(epsilon) if exact or width % _MIXED else Bytes(width, epsilon)
+    # With no such instructions, oneDNN multiplies bytes in plain C, a hundred times as slowly.
+    has_bytes = "avx512_vnni" in Path("/proc/cpuinfo").read_text()
+    return Bytes(width, epsilon) if has_bytes and not (exact or width % _MIXED) else Floats(epsilon)
 
 
 class Floats(Kernels):
@@ -66,25 +70,13 @@ class Bytes(Floats):
 
     def __init__(self, width: int, epsilon: float) -> None:
         super().__init__(epsilon)
-        signs = np.bitwise_count(np.arange(_MIXED) & np.arange(_MIXED)[:, None]) % 2
-        self._hadamard = np.float32(np.where(signs, -1, 1) / _MIXED**0.5)
-        self._rotate = Floats.dense(self, self._hadamard, np.full(_MIXED, _ZERO))
+        is_negative = np.bitwise_count(np.arange(_MIXED) & np.arange(_MIXED)[:, None]) % 2
+        self._hadamard = np.where(is_negative, -1, 1).astype(np.float32) / _MIXED**0.5
+        self._rotate = self.dense(self._hadamard, np.full(_MIXED, _MIDDLE))
         self._plain = self.hold(np.full(width, _TOP / _REACH)), self.hold(np.zeros(width))
-        self._range = tf.constant(0.0), tf.constant(255.0)
+        self._range = self.hold(np.array(0)), self.hold(np.array(_BYTE))
 
-    def dense(self, matrix: np.ndarray, bias: np.ndarray, activation: str = "") -> Step:
-        """Each piece gets its own scale."""
-        product = self._product(matrix, np.zeros(len(matrix)), lambda rows: rows)
-        shift = self.hold(bias)
-
-        def multiply(x: tf.Tensor) -> tf.Tensor:
-            scale = tf.maximum(tf.reduce_max(x, 1, True), -tf.reduce_min(x, 1, True)) / _TOP + 1e-30
-            x = tf.nn.bias_add(product(x * (1 / scale) + _ZERO) * scale, shift)
-            return ACTIVATIONS[activation](x)
-
-        return multiply
-
-    def dense_after(
+    def after_norm(
         self, norm: Pair, matrix: np.ndarray, bias: np.ndarray, activation: str = ""
     ) -> Callable[[States], tf.Tensor]:
         """A few features are far larger than the rest, and would leave them few bits.
@@ -98,27 +90,47 @@ class Bytes(Floats):
         def rotated(rows: np.ndarray) -> np.ndarray:
             return ((rows * gain).reshape(-1, _MIXED) @ self._hadamard).reshape(rows.shape)
 
-        product = self._product(matrix, bias + matrix @ shift, rotated, activation)
+        bias = bias + np.einsum("oi,i", matrix.astype(np.float32, copy=False), shift)
+        product = self._product(*_in_bytes(matrix, rotated), bias, _MIDDLE, activation)
 
         def multiply(states: States) -> tf.Tensor:
-            x = tf.reshape(self._normalise(states.raw, *self._plain), [-1, _MIXED])
-            return product(tf.reshape(self._rotate(x), [-1, len(gain)]))
+            x = as_rows(self._normalise(states.raw, *self._plain), _MIXED)
+            return product(as_rows(self._rotate(x), len(gain)))
+
+        return multiply
+
+    def after_attention(self, matrix: np.ndarray, bias: np.ndarray) -> Step:
+        return self._by_piece(matrix, bias, _MIDDLE, 1e-9, tf.abs)
+
+    def after_activation(self, matrix: np.ndarray, bias: np.ndarray) -> Step:
+        """No activation goes below -0.28, so most of a byte is left for what is above 0."""
+        return self._by_piece(matrix, bias, math.ceil(_BYTE * 0.28 / 1.28), 1.0, lambda x: x)
+
+    def _by_piece(
+        self, matrix: np.ndarray, bias: np.ndarray, zero: int, least: float, size: Step
+    ) -> Step:
+        """Scales each piece's input by its greatest `size`, or by `least` if that is more."""
+        whole, scales = _in_bytes(matrix, lambda rows: rows)
+        product, shift = self._product(whole, scales, 0, zero), self.hold(bias)
+        levels, offset, floor = (self.hold(np.array(x)) for x in (_BYTE - zero, zero, least))
+
+        def multiply(x: tf.Tensor) -> tf.Tensor:
+            scale = levels / tf.maximum(tf.reduce_max(size(x), 1, keepdims=True), floor)
+            return tf.nn.bias_add(product(x * scale + offset) / scale, shift)
 
         return multiply
 
     def _product(
-        self, matrix: np.ndarray, bias: np.ndarray, prepare: Callable, activation: str = ""
+        self, whole: np.ndarray, scales: np.ndarray, bias: Any, zero: int, activation: str = ""
     ) -> Step:
-        """For inputs from 0 to 255, of which `_ZERO` stands for 0."""
-        whole, scales = np.empty(matrix.shape, np.int8), np.empty(len(matrix), np.float32)
-        for start in range(0, len(matrix), _ROWS_IN_CACHE):
-            at = slice(start, start + _ROWS_IN_CACHE)
-            rows = prepare(np.asarray(matrix[at], np.float32))
-            scales[at] = np.abs(rows).max(1) / _TOP + 1e-30
-            whole[at] = np.rint(rows / scales[at, None])
-        bias = bias - _ZERO * scales * whole.sum(1, np.int32)
-        reach = self.hold(scales * _TOP)
-        kernel, others = tf.constant(whole), (self.hold(bias), *self._range, reach, reach)
+        """For inputs from 0 to 255, of which `zero` stands for 0."""
+        kernel, reach = tf.constant(whole), self.hold(scales * _TOP)
+        others = (
+            self.hold(bias - zero * scales * whole.sum(1, np.int32)),
+            *self._range,
+            reach,
+            reach,
+        )
         options = {"T1": tf.quint8, "T2": tf.qint8, "Tout": tf.float32, "transpose_b": True}
         options |= {"Tdevice_inputs": [], "Thost_inputs": [tf.quint8, tf.qint8, *5 * [tf.float32]]}
         options |= {"Tdevice_outputs": [], "Thost_outputs": [tf.float32]}
@@ -127,11 +139,24 @@ class Bytes(Floats):
         rest = ACTIVATIONS["" if activation in _FUSED else activation]
 
         def multiply(x: tf.Tensor) -> tf.Tensor:
-            x = raw_op("_MklQuantizeV2", x, *self._range, **rounding)
-            weights = tf.bitcast(kernel, tf.qint8), *others
-            return rest(raw_op("_QuantizedMatMul", x, *weights, T=None, **options))
+            inputs = (
+                raw_op("_MklQuantizeV2", x, *self._range, **rounding),
+                tf.bitcast(kernel, tf.qint8),
+            )
+            return rest(raw_op("_QuantizedMatMul", *inputs, *others, T=None, **options))
 
         return multiply
+
+
+def _in_bytes(matrix: np.ndarray, prepare: Callable[[np.ndarray], np.ndarray]) -> Pair:
+    """The prepared rows as whole numbers, and each row's scale."""
+    whole, scales = np.empty(matrix.shape, np.int8), np.empty(len(matrix), np.float32)
+    for start in range(0, len(matrix), _ROWS_IN_CACHE):
+        at = slice(start, start + _ROWS_IN_CACHE)
+        rows = prepare(np.asarray(matrix[at], np.float32))
+        scales[at] = np.abs(rows).max(1) / _TOP + 1e-30
+        whole[at] = np.rint(rows / scales[at, None])
+    return whole, scales
 
 
 def raw_op(kind: str, *inputs: tf.Tensor, **options: Any) -> tf.Tensor:

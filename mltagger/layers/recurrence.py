@@ -4,6 +4,7 @@
 token, and so on. A finished sentence drops off the end of the batch, so no step works on padding.
 """
 
+import functools
 from collections.abc import Callable
 
 import tensorflow as tf
@@ -15,6 +16,7 @@ def recur(
     sizes: tf.Tensor,
     kernel: tf.Tensor,
     peepholes: list[tf.Tensor],
+    training: bool,
 ) -> tf.Tensor:
     """Runs the recurrence, and returns the packed outputs, `[tokens, units]`.
 
@@ -25,6 +27,7 @@ def recur(
         sizes: `[steps]`, the tokens in each step.
         kernel: `[units, 4 * units]`.
         peepholes: For the input, forget and output gates, or empty.
+        training: Whether to keep what the gradient needs. If not, a gradient runs the loop again.
     """
 
     @tf.custom_gradient
@@ -32,9 +35,11 @@ def recur(
         table: tf.Tensor, kernel: tf.Tensor, *peepholes: tf.Tensor
     ) -> tuple[tf.Tensor, Callable]:
         read = tf.range(tf.shape(table)[0]) if rows is None else rows
-        outputs, trace = _forward(table, read, sizes, kernel, peepholes)
+        forward = functools.partial(_forward, table, read, sizes, kernel, peepholes)
+        outputs, kept = forward(_TRACED if training else ())
 
         def gradient(d_outputs: tf.Tensor) -> tuple[tf.Tensor, ...]:
+            trace = kept or forward(_TRACED)[1]
             d_gates, d_peepholes = _backward(d_outputs, trace, sizes, kernel, peepholes)
             d_table = d_gates
             if rows is not None:
@@ -47,10 +52,9 @@ def recur(
     return run(table, kernel, *peepholes)
 
 
-# What the gradient needs of each step, by the names that LSTMBlockCellGrad gives them. A graph
-# that takes no gradient has these pruned away.
+# What the gradient needs of each step, by the names that LSTMBlockCellGrad gives them.
 _TRACED = ("h_prev", "cs_prev", "i", "ci", "f", "o", "cs", "co")
-Trace = dict[str, tf.Tensor]
+type Trace = dict[str, tf.Tensor]
 
 
 def _forward(
@@ -59,6 +63,7 @@ def _forward(
     sizes: tf.Tensor,
     kernel: tf.Tensor,
     peepholes: tuple[tf.Tensor, ...],
+    traced: tuple[str, ...],
 ) -> tuple[tf.Tensor, Trace]:
     units, steps = kernel.shape[0], tf.size(sizes)
     step_rows = tf.raw_ops.TensorListSplit(
@@ -77,11 +82,11 @@ def _forward(
         cs = f * cs_prev + i * ci
         o, co = tf.sigmoid(o + peepholes[2] * cs if peepholes else o), tf.tanh(cs)
         h = o * co
-        values = zip(_TRACED, (h_prev, cs_prev, i, ci, f, o, cs, co), strict=True)
+        values = zip(traced, (h_prev, cs_prev, i, ci, f, o, cs, co), strict=False)
         return t + 1, h, cs, _put(outputs, t, h), {k: _put(trace[k], t, x) for k, x in values}
 
     start = tf.zeros([tf.maximum(tf.reduce_max(sizes), 0), units])
-    lists = _reserve(steps, units), {name: _reserve(steps, units) for name in _TRACED}
+    lists = _reserve(steps, units), {name: _reserve(steps, units) for name in traced}
     *_, outputs, trace = _loop(
         lambda t, *_: t < steps, step, (tf.constant(0), start, start, *lists)
     )

@@ -49,12 +49,19 @@ class Kernels(tf.Module):
         kernel, shift = self.hold(matrix.T), self.hold(bias)
         return lambda x: ACTIVATIONS[activation](tf.nn.bias_add(tf.matmul(x, kernel), shift))
 
-    def dense_after(
+    # Integer arithmetic gains from knowing where a product's input comes from.
+
+    def after_norm(
         self, norm: Pair, matrix: np.ndarray, bias: np.ndarray, activation: str = ""
     ) -> Callable[[States], tf.Tensor]:
-        """The same for the output of `norm`, which integer arithmetic can make use of."""
         dense = self.dense(matrix, bias, activation)
         return lambda states: dense(states.normal)
+
+    def after_attention(self, matrix: np.ndarray, bias: np.ndarray) -> Step:
+        return self.dense(matrix, bias)
+
+    def after_activation(self, matrix: np.ndarray, bias: np.ndarray) -> Step:
+        return self.dense(matrix, bias)
 
     def norm(self, gain: np.ndarray, shift: np.ndarray) -> Callable[[tf.Tensor], States]:
         gains, shifts = self.hold(gain), self.hold(shift)
@@ -115,20 +122,24 @@ class Block:
         matrix, bias = map(
             np.concat, zip(parts["query"], parts["key"], parts["value"], strict=True)
         )
-        self._project = kernels.dense_after(before, matrix, bias)
-        self._merge = kernels.dense(*parts["merge"])
+        self._project = kernels.after_norm(before, matrix, bias)
+        self._merge = kernels.after_attention(*parts["merge"])
         self._attention_norm = kernels.norm(*parts["attention_norm"])
-        self._widen = kernels.dense_after(parts["attention_norm"], *parts["widen"], activation)
-        self._narrow = kernels.dense(*parts["narrow"])
+        self._widen = kernels.after_norm(parts["attention_norm"], *parts["widen"], activation)
+        self._narrow = kernels.after_activation(*parts["narrow"])
         self._output_norm = kernels.norm(*parts["output_norm"])
 
     def __call__(self, states: States, grid: Grid) -> States:
-        heads = tf.reshape(self._project(states), [-1, self._size])
+        heads = as_rows(self._project(states), self._size)
         query, key, value = (take(heads, at) for at in (grid.query, grid.key, grid.value))
-        heads = tf.reshape(self._attend(query, key, value, grid.bias), [-1, self._size])
-        attended = tf.reshape(take(heads, grid.back), [-1, self._width])
+        heads = as_rows(self._attend(query, key, value, grid.bias), self._size)
+        attended = as_rows(take(heads, grid.back), self._width)
         states = self._attention_norm(self._merge(attended) + states.normal)
         return self._output_norm(self._narrow(self._widen(states)) + states.normal)
+
+
+def as_rows(x: tf.Tensor, width: int) -> tf.Tensor:
+    return tf.reshape(x, [-1, width])
 
 
 def take(rows: tf.Tensor, indices: tf.Tensor) -> tf.Tensor:

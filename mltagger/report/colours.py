@@ -3,7 +3,7 @@ import functools
 from mltagger.core.labels import Labels
 from mltagger.core.spans import OUTSIDE, split_tag
 
-# OKLCH hues, the most different first. Two opposites, in the order of their names, get red and green.
+# OKLCH hues, the most different first. `neg` and `pos`, in that order, get red and green.
 _HUES = (25, 150, 300, 85, 235, 345, 190, 55, 120, 270)
 _GOLDEN_ANGLE = 137
 

@@ -87,7 +87,7 @@ def _paragraph(kind: str, words: list[str], text: Text) -> str:
     if text.raw is not None and text.offsets:
         before, after = text.raw[: text.offsets[0][0]], text.raw[text.offsets[-1][1] :].rstrip()
     gaps = map(text_html, [before, *text.gaps()[1:]])
-    content = "".join(map(str.__add__, gaps, words))
+    content = "".join(map(str.__add__, gaps, words, strict=True))
     return f'<p class="{kind}" dir="auto">{content}{text_html(after)}</p>'
 
 

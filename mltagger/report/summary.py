@@ -12,7 +12,7 @@ from mltagger.report.markup import none_name
 
 NONE = -1  # The number of having no label.
 _PHRASES = 36  # Shared among the labels,
-_FEWEST_PHRASES = 5  # of which each gets this many at least.
+_FEWEST_PHRASES = 4  # of which each gets this many at least.
 
 
 class LabelSummary(NamedTuple):
@@ -25,7 +25,7 @@ class LabelSummary(NamedTuple):
 
 
 class Summary(NamedTuple):
-    """`texts` leaves out empty records. `phrases` gives the indices of the records that hold each."""
+    """`texts` leaves out empty records. `phrases` has the indices of each one's records."""
 
     texts: int
     labels: list[LabelSummary]

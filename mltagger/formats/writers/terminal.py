@@ -49,7 +49,7 @@ def _line(result: Tagged, coloured: bool) -> str:
         opening, closing = (f"\x1b[38;5;16;48;5;{colour}m", _RESET) if coloured else "[]"
         words[start] = opening + words[start]
         words[end - 1] += closing + (f"{dim}/{_shown(label)}{reset}" if typed and label else "")
-    text = "".join(map(str.__add__, gaps, words))
+    text = "".join(map(str.__add__, gaps, words, strict=True))
     if result.score is None:
         return text
     verdict = ", ".join(result.text_labels) or labels.none or "-"

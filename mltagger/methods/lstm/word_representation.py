@@ -53,13 +53,13 @@ class WordRepresentation(keras.Layer):
             shape = (len(vocabulary.chars), settings.char_embedding_size)
             self.char_embeddings = self.add_weight(shape, self.initializer, name="char_embeddings")
 
-    def call(self, batch: Batch) -> tuple[tf.Tensor, tf.Tensor | None]:
+    def call(self, batch: Batch, training: bool = False) -> tuple[tf.Tensor, tf.Tensor | None]:
         words = self._embed(batch.words)
         if self.char_lstm is None:
             return words, None
         used, rows = tf.unique(batch.chars)
         chars = tf.gather(self.char_embeddings.value, used)
-        _, spellings = self.char_lstm(chars, batch.char_lengths, rows=rows)
+        _, spellings = self.char_lstm(chars, batch.char_lengths, rows=rows, training=training)
         if self.settings.char_integration_method == "concat":
             words = tf.concat([words, self.char_hidden(spellings)], axis=1)
         return words, spellings

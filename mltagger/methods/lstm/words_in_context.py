@@ -52,13 +52,13 @@ class WordsInContext(Composite):
         self.projection = tanh_layer(settings.whidden_layer_size, initializer, "projection")
 
     def call(self, batch: Batch, seed: tf.Tensor | None = None) -> Context:
-        words, spellings = self.words(batch)
+        words, spellings = self.words(batch, training=seed is not None)
         if seed is None:
             return self.read(words, batch.lengths, spellings, rows=batch.forms)
         seeds = tf.unstack(tf.random.experimental.stateless_split(seed, 3))
         words = tf.gather(words, batch.forms)
         words *= _mask(words, self.settings.dropout_input, seeds[0])
-        outputs, final = self.word_lstm(words, batch.lengths)
+        outputs, final = self.word_lstm(words, batch.lengths, training=True)
         keep = self.settings.dropout_word_lstm
         outputs *= Segments(batch.lengths).spread(_mask(final, keep, seeds[1]))
         final *= _mask(final, keep, seeds[2])
@@ -71,8 +71,9 @@ class WordsInContext(Composite):
         spellings: tf.Tensor | None,
         rows: tf.Tensor | None = None,
     ) -> Context:
-        """Goes on from the words' representations, with no dropout."""
-        outputs, final = self.word_lstm(words, lengths, rows=rows)
+        """Goes on from the words' representations, with no dropout. Without `rows`, it is ready
+        for a gradient."""
+        outputs, final = self.word_lstm(words, lengths, rows=rows, training=rows is None)
         words = words if rows is None else tf.gather(words, rows)
         return Context(self.projection(outputs), outputs, final, spellings, words)
 

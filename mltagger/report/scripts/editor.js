@@ -2,7 +2,7 @@
 import { goTo } from "./controls.js";
 import { NONE, flagsWords, labelsOf } from "./data.js";
 import { drawDock, offered } from "./dock.js";
-import { element, wordsOf } from "./dom.js";
+import { element, get, wordsOf } from "./dom.js";
 import {
   edited, isUntouched, runsIn, sameLabels, untouched, withLabelToggled, withMarks, withWordSet,
   wordLabels,
@@ -37,7 +37,8 @@ export function drawEdit(record, edit = editOf(record)) {
   article.dataset.state = state;
   article.querySelector(".state")?.remove();
   const title = "Forget the work on this record";
-  article.append(element("button", { className: "state", title, disabled: !state }, `${state} ×`));
+  const button = element("button", { className: "state", title, hidden: !state }, `${state} ×`);
+  article.querySelector(".place").append(button);
   if (!flagsWords(edited)) return;
   const labels = edit.labels.length ? edit.labels : [NONE];
   const verdict = article.querySelector(".verdict");
@@ -130,6 +131,9 @@ export function step(by) {
 }
 
 export function accept() {
+  const { top, bottom } = textOf(editor.record).getBoundingClientRect();
+  const isOutOfSight = bottom < 0 || top > get("dock").getBoundingClientRect().top;
+  if (isOutOfSight) return open(editor.record); // Nobody should accept what they cannot see.
   apply({ ...editOf(editor.record), accepted: true });
   const later = list.chosen.slice(list.chosen.indexOf(editor.record));
   open(later.find((record) => !editOf(record).accepted) ?? editor.record);

@@ -3,6 +3,7 @@ import { records } from "./data.js";
 import { startDock } from "./dock.js";
 import { get } from "./dom.js";
 import { download } from "./download.js";
+import { edited } from "./edits.js";
 import {
   accept, clearWords, drawEdit, editor, open, pressLabel, refocus, select, step, undoLast,
 } from "./editor.js";
@@ -38,6 +39,7 @@ get("other-label").onchange = thenRefocus((menu) => {
 });
 get("pen").onchange = thenRefocus((menu) => (editor.pen = Number(menu.value)));
 
+container.classList.toggle("one-label", edited.kind === "one");
 loadWork(drawAllEdits);
 const { place } = work;
 startKeys();

@@ -1,4 +1,6 @@
 import csv
+import datetime
+import decimal
 import io
 import json
 import os
@@ -11,13 +13,15 @@ from pathlib import Path
 import pytest
 
 import mltagger
-from mltagger.cli import main
+from mltagger.cli.main import main
 
-FORMATS = ["conll", "jsonl", "csv", "html", "color"]
+STREAMS = ["conll", "jsonl", "csv", "color", "doccano", "labelstudio"]
+PAGES = ["html", "review"]
 
 
 def records(outcome):
-    return [json.loads(line) for line in outcome.out.splitlines()]
+    """`Infinity` and `NaN` are not JSON."""
+    return [json.loads(line, parse_constant=pytest.fail) for line in outcome.out.splitlines()]
 
 
 def rows(outcome):
@@ -52,10 +56,15 @@ def test_jsonl_has_the_text_its_offsets_and_the_other_fields(tag):
         "text": " It  may, née",
         "label": "C",
         "score": 0.95,
+        "label_scores": {"C": 0.95},
+        "text_labels": ["C"],
         "tokens": ["It", "may", ",", "née"],
         "labels": ["O", "C", "O", "O"],
         "scores": [0.125, 0.95, 0.125, 0.125],
-        "spans": [{"start": 1, "end": 2, "label": "C", "text": "may"}],
+        "spans": [
+            {"start": 1, "end": 2, "label": "C", "text": "may"}
+            | {"score": 0.95, "start_char": 5, "end_char": 8}
+        ],
         "offsets": [[1, 3], [5, 8], [8, 9], [10, 13]],
         "input": {"id": "7"},
     }
@@ -105,10 +114,69 @@ def test_no_csv_cell_is_a_formula(tag, cell):
     assert row[-1] == "'" + cell.strip()
 
 
-def test_csv_says_when_it_cannot_keep_a_field(tag, word_list, monkeypatch):
-    monkeypatch.setattr(word_list, "chunk_tokens", 1)
-    outcome = tag("hedges", '{"text": "a"}\n{"text": "b", "late": 1}\n', "--output_format=csv")
-    assert "'late'" in outcome.err and "jsonl keeps every field" in outcome.err
+def test_csv_keeps_a_field_that_first_appears_late_even_before_a_bad_record(tag):
+    content = '{"text": "a few words"}\n' * 9000 + '{"late": [1], "text": "b"}\n{oops\n'
+    outcome = tag("hedges", content, "--output_format=csv")
+    table = rows(outcome)
+    assert [row[:2] for row in (table[0], table[1], table[-1])] == [
+        ["text", "late"],
+        ["a few words", ""],
+        ["b", "[1]"],
+    ]
+    assert (len(table), outcome.status) == (9002, 1)
+
+
+def test_csv_refuses_more_fields_than_a_spreadsheet_has_columns(tag):
+    wide = {"text": "a"} | dict.fromkeys(map(str, range(16_000)))
+    assert "--output_format=jsonl" in tag("hedges", [wide], "--output_format=csv").err
+
+
+def test_every_format_carries_all_the_labels(tag, monkeypatch):
+    monkeypatch.setenv("NO_COLOR", "1")
+
+    def output(format):
+        return tag("moods", "fun but vile\ndull\n", f"--output_format={format}")
+
+    both, neither = records(output("jsonl"))
+    assert (both["text_labels"], neither["text_labels"]) == (["anger", "joy"], [])
+    assert both["label_scores"] == {"anger": 0.9, "joy": 0.8}
+    assert rows(output("csv"))[:2] == [
+        ["text", "predicted_label", "score", "flagged", "text_labels", "score_anger", "score_joy"],
+        ["fun but vile", "anger", "0.900000", "fun [joy] | vile [anger]", "anger | joy",
+         "0.900000", "0.800000"],
+    ]  # fmt: skip
+    lines = output("conll").out.splitlines()
+    assert (lines[0], lines[4]) == ("fun\t0.8\t0.9\tjoy\tanger|joy", "dull\t0.125\t0.125\tO\tO")
+    assert output("color").out == "0.90 anger, joy  [fun]/joy but [vile]/anger\n0.12 -      dull\n"
+
+
+@pytest.mark.parametrize("format", ["jsonl", "doccano"])
+def test_json_never_holds_infinity_or_half_a_character(tag, format):
+    content = '{"text": "may \\ud83d", "big": 1e999, "deep": [NaN, {"a": -Infinity}]}'
+    (record,) = records(tag("hedges", content, f"--output_format={format}"))
+    assert record["input"] == {"big": None, "deep": [None, {"a": None}]}
+
+
+def test_dates_and_decimals_come_through_from_parquet(tag, cli):
+    import pyarrow.parquet
+
+    row = {"text": "may", "day": datetime.date(2026, 1, 2), "price": decimal.Decimal("1.50")}
+    row |= {"at": datetime.datetime(2026, 1, 2, 3, 4), "gap": float("nan"), "raw": b"a"}
+    pyarrow.parquet.write_table(pyarrow.Table.from_pylist([row]), "new.parquet")
+    (record,) = records(cli("tag", "hedges", "new.parquet"))
+    cells = dict(
+        zip(*rows(cli("tag", "hedges", "new.parquet", "--output_format=csv")), strict=True)
+    )
+    for fields in (record["input"], cells):
+        assert (fields["day"], str(fields["price"])[:3]) == ("2026-01-02", "1.5")
+        assert re.match("2026-01-02.03:04", fields["at"])
+        assert not fields["gap"]
+
+
+def test_a_model_is_named_with_the_method_that_replaces_its_own(tag):
+    outcome = tag("hedges", "may", "--method=backprop", "--also=toxic", "--output_format=color")
+    names = [line.partition("  ")[0] for line in outcome.out.splitlines()]
+    assert names == ["hedges (backprop)", "toxic", ""]
 
 
 def test_color_highlights_flagged_words_and_obeys_nothing_in_the_text(tag, monkeypatch):
@@ -132,7 +200,7 @@ def test_no_color_leaves_brackets(tag, monkeypatch, model, line):
     assert tag(model, "Ann Lee may nap, vile", "--output_format=color").out == line + "\n"
 
 
-@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("format", STREAMS)
 def test_records_before_a_bad_one_get_their_results(tag, format):
     content = '{"text": "zebra"}\n' * 500 + "{oops\n" + '{"text": "zebra"}\n'
     outcome = tag("hedges", content, f"--output_format={format}")
@@ -141,11 +209,11 @@ def test_records_before_a_bad_one_get_their_results(tag, format):
     assert sum("zebra" in line for line in outcome.out.splitlines()) == 500
 
 
-@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("format", STREAMS + PAGES)
 def test_empty_input_is_no_error(tag, format):
     outcome = tag("hedges", "", f"--output_format={format}")
     assert outcome.status == 0
-    assert bool(outcome.out) == (format in ("csv", "html"))
+    assert bool(outcome.out) == (format in ("csv", "labelstudio", *PAGES))
 
 
 @pytest.mark.parametrize("operands", [[], ["-"]])
@@ -154,20 +222,32 @@ def test_standard_input_is_read(tag, cli, operands):
     assert [record["tokens"] for record in records(outcome)] == [["It", "may"]]
 
 
-@pytest.mark.parametrize("format", FORMATS)
-def test_memory_does_not_grow_with_the_input(tag, word_list, monkeypatch, format):
+@pytest.mark.parametrize("format", STREAMS)
+def test_memory_does_not_grow_with_the_input(word_list, monkeypatch, format):
     monkeypatch.setattr(word_list, "chunk_tokens", 200)
+    peaks = peak_memory(monkeypatch, format, "It may be so, I said.\n", (500, 2500))
+    assert peaks[1] < 1.5 * peaks[0]
+
+
+@pytest.mark.parametrize("format", ["jsonl", "csv"])
+def test_large_fields_beside_short_texts_do_not_pile_up(word_list, monkeypatch, format):
+    line = json.dumps({"text": "may", "attachment": "x" * 200_000}) + "\n"
+    peaks = peak_memory(monkeypatch, format, line, (120, 360))
+    assert peaks[1] < 1.2 * peaks[0]
+
+
+def peak_memory(monkeypatch, format, line, sizes):
     peaks = []
     with Path(os.devnull).open("w", encoding="utf-8") as nowhere:
         monkeypatch.setattr(sys, "stdout", nowhere)
-        for lines in (1, 500, 4000):  # The first run pays for imports.
-            Path("new.txt").write_text("It may be so, I said.\n" * lines)
+        for lines in (1, *sizes):  # The first run pays for imports.
+            Path("new.txt").write_text(line * lines)
             tracemalloc.start()
             with pytest.raises(SystemExit, match="0"):
                 main(["tag", "hedges", "new.txt", f"--output_format={format}"])
             peaks.append(tracemalloc.get_traced_memory()[1])
             tracemalloc.stop()
-    assert peaks[2] < 1.5 * peaks[1]
+    return peaks[1:]
 
 
 @pytest.fixture
