@@ -116,7 +116,7 @@ def _is_unnamed(settings: LabelSettings) -> bool:
 def _tags_behind_verdicts(train: Sequence[Record], settings: LabelSettings) -> Spellings:
     """Where a `# label = 1` line says whether a sentence has what its tags mark, those name it."""
     verdicts = {canonical(label) for record in train for label in record.labels or ()}
-    if not verdicts <= {"0", "1"} or any(r.spans is not None or not r.tags for r in train):
+    if not are_usual(verdicts) or any(r.spans is not None or not r.tags for r in train):
         return {}
     tags = _spellings(_count_tags(train))
     named = (settings.positive_label or settings.default_label).split(",")

@@ -36,7 +36,7 @@ _BREAK = re.compile("</?[bB][rR] {0,3}/?>")  # HTML's line break
 # The first group is markup, which makes no token; the patterns of older models lack it. RE2 cannot
 # look ahead, so a word and its clitic (`do n't`, `it 's`) are one match, in the next two groups.
 # Every other token is the last group. No token holds a space.
-PATTERN = rf"({_WORD}?)({_CLITIC})|({'|'.join(_TOKENS)})"
+PATTERN = rf"({_BREAK.pattern})|({_WORD}?)({_CLITIC})|({'|'.join(_TOKENS)})"
 
 _LONGEST_CACHED = 64
 

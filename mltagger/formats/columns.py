@@ -3,14 +3,15 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import pairwise
 
 from mltagger.core.errors import UserError
-from mltagger.core.labels import USUAL, canonical
 from mltagger.core.record import Record
+from mltagger.core.spans import are_span_tags
 from mltagger.core.text import MAX_CHARACTERS, MAX_TOKENS, Text
+from mltagger.formats.fields import TAG_NAMES, WORD_NAMES, is_sentence_column
 from mltagger.formats.lines import Lines
 from mltagger.formats.reading import Reading, check_size, plain_name
-from mltagger.formats.records import LABEL_NAMES
 from mltagger.system.log import log
 
 SENTENCE_LABEL = re.compile(r"# *label *= *([^\t]*?)\s*$", re.IGNORECASE)
@@ -19,7 +20,11 @@ _CONLLU_NAMES = ["id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel
 _BLANKS = " \t\r\n"  # Not str.strip's: a no-break space can be a token.
 _NO_BLANK_LINES = "A column file needs a blank line after each sentence"
 
-Block = tuple[list[list[str]], bool | None]
+_BOUNDARIES = ("-DOCSTART-", "-X-")
+
+type Block = tuple[list[list[str]], str | None]
+# A line's cells: none for one that ends a sentence, and None for one to pass over.
+type Parse = Callable[[str, int], list[str] | None]
 
 
 def cells_of(line: str) -> list[str]:
@@ -43,14 +48,27 @@ def token_lines(head: Iterable[str]) -> list[str]:
 
 def has_header(first_row: Sequence[str]) -> bool:
     names = [plain_name(cell) for cell in first_row]
-    return names[0] in ("word", "token", "form") and names[-1] in {*LABEL_NAMES, "pos", "ner"}
+    is_table = any(map(is_sentence_column, names))
+    return names[0] in WORD_NAMES and names[-1] in TAG_NAMES and not is_table
+
+
+def numbered_rows(body: Iterable[str]) -> list[list[str]]:
+    """The rows of tokens, if the first column counts each sentence's. Otherwise none."""
+    rows = [cells_of(line) for line in body if not line.startswith("#")]
+    rows = [row for row in rows if row[0] not in _BOUNDARIES]
+    if len(rows) < 3 or not all(len(row) > 2 and row[0].isdecimal() for row in rows):
+        return []
+    numbers = [int(row[0][:9]) for row in rows]
+    counts = all(new <= 1 or new == old + 1 for old, new in pairwise([-1, *numbers]))
+    return rows if counts and max(numbers) > 1 else []
 
 
 def read_columns(lines: Lines, reading: Reading) -> tuple[str, Iterator[Record]]:
     body = token_lines(lines.head)
     if not body and not any(line.strip(_BLANKS) for line in lines.head):
         body = ["token\tlabel"]  # An empty file has no layout to get wrong.
-    rows = [cells_of(line) for line in body] or [["#", "label"]]
+    numbered = [] if reading.settings.text_column == "1" else numbered_rows(body)
+    rows = numbered or [cells_of(line) for line in body] or [["#", "label"]]
     width = Counter(map(len, rows)).most_common(1)[0][0]
     header = rows[0] if has_header(rows[0]) and len(rows[0]) == width else None
     tabbed = 2 * sum("\t" in line for line in body) > len(body)
@@ -59,10 +77,12 @@ def read_columns(lines: Lines, reading: Reading) -> tuple[str, Iterator[Record]]
     def parse(line: str, number: int) -> list[str] | None:
         line = line.strip(_BLANKS)
         cells = cells_of(line)
-        if len(cells) == width and "\t" in line and cells[0] != "-DOCSTART-":
-            return None if cells == header else cells
-        if cells[0] == "-DOCSTART-" or cells == header:
+        if cells[0] in _BOUNDARIES or (numbered and "".join(cells[1:2]) in _BOUNDARIES):
+            return []
+        if cells == header or (numbered and line.startswith("#")):
             return None
+        if len(cells) == width and "\t" in line:
+            return cells
         comment = line.startswith("# ") and "\t" not in line
         if comment and (tabbed or len(cells) != width or _METADATA.match(line)):
             return None
@@ -77,7 +97,11 @@ def read_columns(lines: Lines, reading: Reading) -> tuple[str, Iterator[Record]]
         )
 
     names = header or [str(number) for number in range(1, width + 1)]
-    return _read(lines, reading, "columns", names, (0, width - 1), parse)
+    usual = 0, width - 1
+    if numbered:  # Of several columns of spans, the later ones hold those that are nested.
+        spans = (i for i in range(2, width) if are_span_tags("".join(r[i : i + 1]) for r in rows))
+        usual = 1, next(spans, width - 1)
+    return _read(lines, reading, "columns", names, usual, parse)
 
 
 def read_conllu(lines: Lines, reading: Reading) -> tuple[str, Iterator[Record]]:
@@ -101,7 +125,7 @@ def _read(
     format: str,
     names: Sequence[str],
     usual: tuple[int, int],
-    parse: Callable[[str, int], list[str] | None],
+    parse: Parse,
 ) -> tuple[str, Iterator[Record]]:
     """`usual` holds the indices of the token and the label, where settings name no others."""
     text = reading.column("text_column", names, lines.name, format)
@@ -117,7 +141,7 @@ def _read(
     has_labels = label != text and label not in features
 
     def sentences() -> Iterator[Record]:
-        for rows, positive in _blocks(lines, parse):
+        for rows, of_text in _blocks(lines, parse):
             words = Text(
                 tokens=[row[text] for row in rows],
                 features=[[row[i] for i in features] for row in rows] if features else None,
@@ -126,7 +150,7 @@ def _read(
             )
             yield Record(
                 words,
-                None if positive is None else (f"{positive:d}",),
+                None if of_text is None else (of_text,),
                 [row[label] for row in rows] if has_labels else None,
             )
 
@@ -134,20 +158,19 @@ def _read(
     return f"tokens in column {names[text]}, {labels}", sentences()
 
 
-def _blocks(lines: Lines, parse: Callable[[str, int], list[str] | None]) -> Iterator[Block]:
+def _blocks(lines: Lines, parse: Parse) -> Iterator[Block]:
     rows: list[list[str]] = []
-    positive, blanks = None, 0
+    label, blanks = None, 0
     for number, line in enumerate(lines, 1):
         labelling = line[0] == "#" and SENTENCE_LABEL.match(line)
-        if labelling or not line.strip(_BLANKS):
+        cells = [] if labelling or not line.strip(_BLANKS) else parse(line, number)
+        if cells == []:
             if rows:
-                yield rows, positive
-                rows, positive, blanks = [], None, blanks + 1
+                yield rows, label
+                rows, label, blanks = [], None, blanks + 1
             if labelling:
-                positive = USUAL.get(canonical(labelling[1]))
-                if positive is None:
-                    raise UserError(f"{lines.place(number)}: `# label =` must give 0 or 1.")
-        elif cells := parse(line, number):
+                label = labelling[1] or None
+        elif cells:
             rows.append(cells)
             if len(line) > MAX_CHARACTERS:
                 check_size(lines.place(number), characters=len(line))
@@ -159,4 +182,4 @@ def _blocks(lines: Lines, parse: Callable[[str, int], list[str] | None]) -> Iter
     if not blanks and len(rows) > 1000:
         log.warning(f"{lines.name} is one sentence of {len(rows):,} tokens. {_NO_BLANK_LINES}.")
     if rows:
-        yield rows, positive
+        yield rows, label

@@ -6,18 +6,20 @@ from collections import Counter
 from itertools import groupby, pairwise
 
 from mltagger.core.errors import UserError
-from mltagger.formats.columns import SENTENCE_LABEL, cells_of, has_header, token_lines
+from mltagger.formats import FORMATS
+from mltagger.formats.columns import (
+    SENTENCE_LABEL,
+    cells_of,
+    has_header,
+    numbered_rows,
+    token_lines,
+)
 from mltagger.formats.lines import Lines
+from mltagger.formats.plain import FASTTEXT_LABEL
 from mltagger.formats.reading import Reading
 from mltagger.formats.table import has_named_header
 
-_BY_SUFFIX = {
-    ".csv": "table",
-    ".conllu": "conllu",
-    ".jsonl": "jsonl",
-    ".ndjson": "jsonl",
-    ".json": "jsonl",
-}
+_ARRAY = re.compile(r"\s*\[\s*\{\s*\"")
 _CONLLU_ROW = re.compile(r"\d+(?:[-.]\d+)?(?:\t[^\t]*){9}$")
 _TAG = re.compile(r"[BIES]-.+|[A-Z]{1,5}\$?|[a-z01]|[^\w\s]{1,2}")
 _SENTENCE_END = re.compile(r"\w\w[.!?]$")
@@ -27,9 +29,17 @@ _ENOUGH_LINES = 20
 
 def detect_format(lines: Lines, reading: Reading) -> str:
     """The extension where that settles it, and otherwise the first few hundred lines."""
-    _refuse_tokens_with_commas(lines)
-    if lines.suffix in _BY_SUFFIX:
-        return _BY_SUFFIX[lines.suffix]
+    settled = next((name for name, f in FORMATS.items() if lines.suffix in f.suffixes), None)
+    settings = reading.settings
+    if settled is None and (settings.separator or settings.header is not None):
+        return "table"
+    if settled in (None, "table"):
+        _refuse_tokens_with_commas(lines)
+    if settled:
+        return settled
+    start = "".join(lines.head[:_ENOUGH_LINES]).lstrip()
+    if lines.suffix == ".json" or _ARRAY.match(start):
+        return "json" if start.startswith("[") else "jsonl"
     body = token_lines(lines.head)
     if not body:
         return "columns" if reading.labelled else "text"
@@ -37,6 +47,8 @@ def detect_format(lines: Lines, reading: Reading) -> str:
         return "jsonl"
     if lines.typed:
         return "text"
+    if 2 * sum(bool(FASTTEXT_LABEL.search(line)) for line in body) > len(body):
+        return "fasttext"
     if all(_CONLLU_ROW.match(line) for line in body[:_ENOUGH_LINES]):
         return "conllu"
     rows = [cells_of(line) for line in body]
@@ -49,6 +61,8 @@ def detect_format(lines: Lines, reading: Reading) -> str:
     # A column file may well start with the word "text", so that name alone is not enough.
     if has_named_header(lines, reading, needs_label=word_rows):
         return "table"
+    if in_blocks and numbered_rows(body):
+        return "columns"
     if tabbed:
         return "columns" if word_rows else "table"
     if lines.suffix == ".conll":
@@ -71,9 +85,9 @@ def _columns_or_text(name: str, rows: list[list[str]], in_blocks: bool, labelled
         last = [row[-1] for row in rows]
         tag_like = all(map(_TAG.fullmatch, last)) and any(map(str.isalnum, "".join(last)))
         few_tags = len(rows) >= _ENOUGH_LINES and 3 * len(set(last)) <= len(rows)
-        if tag_like or (few_tags and in_blocks):
+        if (tag_like and (in_blocks or few_tags or "O" in last)) or (few_tags and in_blocks):
             return "columns"
-        if not in_blocks or any(map(_SENTENCE_END.search, last)):
+        if not (in_blocks or tag_like) or any(map(_SENTENCE_END.search, last)):
             return "text"
     raise UserError(
         f"{name} could hold one token a line or one text a line. "

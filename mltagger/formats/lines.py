@@ -4,11 +4,12 @@ import functools
 import io
 import re
 import sys
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import chain
+from itertools import chain, tee
 from pathlib import Path
-from typing import TextIO
+from typing import BinaryIO, TextIO
 
 from mltagger.core.errors import UserError
 from mltagger.core.text import MAX_CHARACTERS
@@ -19,11 +20,12 @@ _HEAD_LINES = 400
 _HEAD_CHARACTERS = 2 * MAX_CHARACTERS
 _LONGEST_LINE = 8 * MAX_CHARACTERS  # Room for JSON's escapes and for other fields.
 _NOT_TEXT = {
-    (".xlsx", ".xlsm", ".xls", ".ods", ".numbers"): "a spreadsheet. Save it as CSV (UTF-8)",
+    (".numbers",): "a Numbers document. Export it for Excel",
     (".gz", ".bz2", ".xz", ".zst", ".zip"): "compressed. Unpack it",
-    (".parquet", ".arrow", ".feather"): "a binary table. Save it as CSV or JSON Lines",
+    (".arrow", ".feather"): "an Arrow table. Save it as Parquet",
     (".doc", ".docx", ".odt", ".pdf", ".rtf"): "a formatted document. Save it as plain text",
 }
+_ARRAY = re.compile(r"\s*\[\s*\{")
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 
@@ -32,10 +34,12 @@ class Lines:
 
     Attributes:
         typed: Whether someone types the lines at a terminal, and waits for an answer to each.
+        left_out: Counts, by its cause, whatever the reader passes over.
     """
 
     def __init__(self, path: str, reading: Reading) -> None:
         self.name = "Standard input" if path == "-" else path
+        self.path, self.left_out = path, Counter[str]()
         self.suffix = Path(path).suffix.lower()
         for suffixes, trouble in _NOT_TEXT.items():
             if self.suffix in suffixes:
@@ -43,23 +47,43 @@ class Lines:
         self.typed = path == "-" and sys.stdin.isatty()
         if self.typed:
             log.info("Type a text and press Enter. Ctrl-D ends.")
-        self._rest = self._read(path, reading)
-        self.head: list[str] = []
-        size = 0
+        self._rest, self._kept = self._read(path, reading), False
+
+    @functools.cached_property
+    def head(self) -> list[str]:
+        head, size = [], 0
         for line in self._rest:
-            self.head.append(line)
+            head.append(line)
             size += len(line)
-            if self.typed or len(self.head) >= _HEAD_LINES or size >= _HEAD_CHARACTERS:
+            if self.typed or len(head) >= _HEAD_LINES or size >= _HEAD_CHARACTERS:
                 break
+        return head
+
+    def binary(self) -> BinaryIO:
+        """The whole file instead, for a format that is not text."""
+        if self.path == "-":
+            return io.BytesIO(sys.stdin.buffer.read())
+        try:
+            return Path(self.path).open("rb")
+        except OSError as error:
+            raise _unreadable(self.path, error) from None
+
+    def keep(self) -> None:
+        """Holds the lines in memory once they are read, so that they can be read again."""
+        self._kept = True
 
     def __iter__(self) -> Iterator[str]:
-        return chain(self.head, self._rest)
+        head = self.head
+        if self._kept:
+            self._rest, rest = tee(self._rest)
+            return chain(head, rest)
+        return chain(head, self._rest)
 
     def place(self, number: int) -> str:
         return f"{self.name}, line {number}"
 
     def _read(self, path: str, reading: Reading) -> Iterator[str]:
-        number = 0
+        number, is_array = 0, False
         cure = (
             f"is not {reading.settings.encoding} text. Save it as UTF-8 text, "
             "or name its encoding, as in --encoding=cp1252 or --encoding=utf-16."
@@ -68,7 +92,10 @@ class Lines:
             with _open(path, reading.codec) as handle:
                 for line in iter(functools.partial(handle.readline, _LONGEST_LINE), ""):
                     number += 1
-                    if len(line) == _LONGEST_LINE:
+                    # A JSON array may have all its records on one line.
+                    if len(line) == _LONGEST_LINE and not (
+                        is_array := is_array or bool(_ARRAY.match(line))
+                    ):
                         check_size(self.place(number), characters=len(line))
                     if not line.isascii() and _UNDECODED.search(line):
                         raise UserError(f"{self.place(number)} {cure}")
@@ -78,7 +105,11 @@ class Lines:
         except UnicodeError:
             raise UserError(f"{self.name} {cure}") from None
         except OSError as error:
-            raise UserError(f"Cannot read {path}: {error.strerror}.") from None
+            raise _unreadable(path, error) from None
+
+
+def _unreadable(path: str, error: OSError) -> UserError:
+    return UserError(f"Cannot read {path}: {error.strerror}.")
 
 
 @contextmanager

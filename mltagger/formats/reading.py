@@ -49,6 +49,18 @@ class Reading:
             return _find(wanted, names) if alike or not wanted.isdecimal() else None
         return None
 
+    def label_columns(self, names: Sequence[str], source: str, format: str) -> list[int]:
+        """The same for `label_column`, which may name a column for each label."""
+        given = self.settings.label_column
+        wanted = given or getattr(self.trained, "label_column", None) or ""
+        if "," not in wanted or _find(wanted, names) is not None:
+            index = self.column("label_column", names, source, format)
+            return [] if index is None else [index]
+        parts = list(filter(str.strip, wanted.split(",")))
+        if given or all(_find(part, names) is not None for part in parts):
+            return [_require("label_column", part, names, source) for part in parts]
+        return []
+
     def feature_columns(self, names: Sequence[str], source: str) -> list[int]:
         wanted = filter(None, (self.settings.feature_columns or "").split(","))
         return [_require("feature_columns", name, names, source) for name in wanted]

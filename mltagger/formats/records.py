@@ -1,185 +1,199 @@
-"""Records that hold a whole text: rows of a table, JSON objects, lines and Python values."""
+"""Records from named fields: rows of a table, JSON objects and Python's dicts."""
 
-import json
-import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain, islice
-from typing import Any
+from itertools import chain
+from typing import Any, NamedTuple
 
-from mltagger.core.errors import UserError, listing
+from mltagger.core.errors import UserError
 from mltagger.core.labels import USUAL, canonical
-from mltagger.core.record import CharSpan, Record
-from mltagger.core.text import MAX_TOKENS, Text
-from mltagger.formats.lines import Lines
+from mltagger.core.record import Record
+from mltagger.core.text import MAX_CHARACTERS, MAX_TOKENS, Text
+from mltagger.formats.fields import Fields
 from mltagger.formats.reading import Reading, check_size, plain_name
-from mltagger.formats.spans import tags_of
+from mltagger.formats.spans import char_spans, tags_of
+from mltagger.formats.values import LabelCells, is_list, label_of, unpacked
 
-# The first of each wins over the rest, among which there is no order.
-TEXT_NAMES = (
-    *("text", "texts", "tokens", "words", "sentence", "sentences", "review", "reviews"),
-    *("tweet", "comment", "message", "content", "body", "document"),
-)
-LABEL_NAMES = (
-    *("label", "labels", "class", "target", "y"),
-    *("sentiment", "polarity", "category", "tag", "tags"),
-)
-_NO_LABEL = {"", "nan", "n/a", "#n/a", "na", "null", "<na>"}
-_ROW_NUMBERS = {"", "id", "idx", "index", "unnamed: 0"}
-_WORD_GAP = re.compile(r"\S\s+\S|[^\x00-\u0dff]{4}")  # Or a script without spaces.
+_SAMPLE_ROWS = 200
+_ABSENT = object()
+_SWITCHES = USUAL | {"x": True, "✓": True}
 
 
-def label_of(value: Any) -> str | None:
-    text = "" if value is None else str(value).strip()
-    return None if text.casefold() in _NO_LABEL else text
+class Row(NamedTuple):
+    """`bulk` is about how many characters it has."""
+
+    place: str
+    fields: dict[str, Any]
+    bulk: int = 0
 
 
-def _is_list(value: Any) -> bool:
-    return isinstance(value, list | tuple) or getattr(value, "ndim", 0) == 1
-
-
-def sentence_of(text: Any, label: Any, reading: Reading, place: str) -> Record:
-    """`text` is raw text or a list of tokens; `label` is the record's, or one for each token."""
-    if _is_list(text):
-        tokens = list(text)
+def text_of(value: Any, reading: Reading, place: str) -> Text:
+    """`value` is raw text or a list of tokens."""
+    if is_list(value):
+        tokens = list(value)
         if not all(isinstance(token, str) and token for token in tokens):
             raise UserError(f"{place}: each token must be text, and not empty: {tokens!r:.60}.")
-        check_size(place, characters=sum(map(len, tokens)))
-        sentence = Text(tokens)
-    else:
-        if not isinstance(text, str):
-            if label_of(text) is not None and not isinstance(text, int | float):
-                raise UserError(f"{place} must be text or a list of tokens, not {text!r:.60}.")
-            text = label_of(text) or ""
-        check_size(place, characters=len(text))
-        sentence = reading.tokeniser(text, give_up_after=MAX_TOKENS)
-    check_size(place, tokens=len(sentence.tokens))
-    if not _is_list(label):
-        name = label_of(label)
-        return Record(sentence, None if name is None else (name,))
-    if sentence.raw is not None:
-        return Record(sentence, tuple(map(str, label)))
-    if len(label) == len(sentence.tokens):
-        return Record(
-            sentence, None, [None if item is None else str(item).strip() for item in label]
-        )
+        check_size(place, sum(map(len, tokens)), len(tokens))
+        return Text(tokens)
+    if not isinstance(value, str):
+        if label_of(value) is not None and not isinstance(value, int | float):
+            raise UserError(f"{place} must be text or a list of tokens, not {value!r:.60}.")
+        value = label_of(value) or ""
+    check_size(place, characters=len(value))
+    text = reading.tokeniser(value, give_up_after=MAX_TOKENS)
+    check_size(place, tokens=len(text.tokens))
+    return text
+
+
+def token_tags(values: Any, text: Text, reading: Reading, place: str) -> list[str | None] | None:
+    if len(values) == len(text.tokens):
+        return [None if item is None else str(item).strip() or None for item in values]
     if reading.labelled:
-        raise UserError(f"{place} has {len(sentence.tokens)} tokens but {len(label)} labels.")
-    return Record(sentence)
+        raise UserError(
+            f"{place} has {len(text.tokens)} tokens but {len(values)} labels. Beside tokens, "
+            'several labels for the whole text go under "text_labels".'
+        )
+    return None
+
+
+def peek(rows: Iterable[Row], reading: Reading) -> tuple[list[Row], Iterator[Row]]:
+    """A sample, and all the rows. Labelled data is held in memory anyway, so all of it is seen."""
+    rest, sample, bulk = iter(rows), list[Row](), 0
+    if reading.labelled:
+        return (sample := list(rest)), iter(sample)
+
+    def failing(error: UserError) -> Iterator[Row]:
+        yield from sample  # The records before a bad one still get their results.
+        raise error
+
+    try:
+        for row in rest:
+            sample.append(row)
+            if len(sample) >= _SAMPLE_ROWS or (bulk := bulk + row.bulk) > MAX_CHARACTERS:
+                break
+    except UserError as error:
+        if not sample:
+            raise
+        return sample, failing(error)
+    return sample, chain(sample, rest)
 
 
 class RecordReader:
-    """Finds the text and label among named fields, judging by a sample of the records."""
+    """Makes records of rows that are like those of `sample`."""
 
     def __init__(
-        self, sample: Sequence[Mapping[str, Any]], source: str, reading: Reading, format: str
+        self,
+        sample: Sequence[Row],
+        source: str,
+        reading: Reading,
+        format: str,
+        left_out: Counter[str],
     ) -> None:
-        self.reading = reading
-        keys = list(dict.fromkeys(chain.from_iterable(sample)))
-        names = [str(key) for key in keys]
-        values = {key: [row[key] for row in sample if label_of(row.get(key))] for key in keys}
-        given = [reading.column(k, names, source, format) for k in ("text_column", "label_column")]
-        text, label = (None if index is None else keys[index] for index in given)
-        if text is None:
-            text = _find_text({k: v for k, v in values.items() if k != label})
-        if label is None and text is not None:
-            label = _find_label({k: v for k, v in values.items() if k != text}, reading.labelled)
-        if text is None or (reading.labelled and label in (None, text)):
-            raise UserError(
-                f"{source}: cannot tell which column holds the "
-                f"{'text' if text is None else 'label'}. The columns are "
-                f"{listing(names, most=30)}. Name them with --text_column and --label_column."
-            )
-        self.text, self.label = text, label
-        self.features = [keys[index] for index in reading.feature_columns(names, source)]
+        rows = [row.fields for row in sample]
+        self.fields = fields = Fields.find(rows, source, reading, format)
+        self._reading, self._left_out = reading, left_out
+        separator = reading.settings.label_separator
+        self._labels = LabelCells(
+            () if fields.label is None else (row.get(fields.label) for row in rows),
+            separator or getattr(reading.trained, "label_separator", None),
+            source if reading.labelled else None,
+        )
+        # Where absence is written out, a row of blanks has not been labelled.
+        cells = (row.get(key) for row in rows for key in fields.switches)
+        self._blank_is_none = not any(USUAL.get(canonical(str(x))) is False for x in cells)
 
-    @property
-    def layout(self) -> str:
-        labels = "no labels" if self.label is None else f"labels in {self.label!r}"
-        return f"text in {self.text!r}, {labels}"
+    def __str__(self) -> str:
+        parted = self._labels.separator
+        return str(self.fields) + (f", parted by {parted!r}" if parted else "")
 
-    def sentence(self, record: dict[str, Any], place: str) -> Record:
-        text, label = _field(record, self.text), _field(record, self.label)
-        sentence = sentence_of(text, label, self.reading, place)
-        sentence.text.fields, sentence.text.text_field = record, self.text
-        if isinstance(record.get("spans"), list) and sentence.text.raw is not None:
-            sentence.spans = [
-                CharSpan(s["start"], s["end"], s.get("label", "")) for s in record["spans"]
-            ]
-            sentence.tags = tags_of(sentence.text, sentence.spans)
-        if self.features:
-            columns = [record.get(key, ()) for key in self.features]
-            if not all(_is_list(c) and len(c) == len(sentence.tokens) for c in columns):
+    def read(self, rows: Iterable[Row]) -> Iterator[Record]:
+        return map(self.record, rows) if self.fields.sentence is None else self._sentences(rows)
+
+    def record(self, row: Row) -> Record:
+        place, values, bulk = row
+        fields, reading = self.fields, self._reading
+        if (value := _field(values, fields.text, _ABSENT)) is _ABSENT:
+            raise UserError(f"{place} has no field {fields.text!r}, where others have their text.")
+        text = text_of(value, reading, place)
+        text.fields, text.text_field, text.bulk = values, fields.text, bulk
+        record, label = Record(text), _field(values, fields.label)
+        tags = _field(values, fields.tags)
+        if text.raw is None and is_list(label) and fields.label != "text_labels":
+            label, tags = None, label
+        elif fields.tags is not None and label is None and not is_list(tags):
+            label = tags
+        record.labels = self._switched(row) if fields.switches else self._labels(label)
+        if is_list(tags):
+            record.tags = token_tags(tags, text, reading, place)
+        spans = unpacked(_field(values, fields.spans))
+        if text.raw is not None and (is_list(spans) or label_of(spans)):
+            self._mark(record, spans, row)
+        if fields.features:
+            columns = [values.get(key, ()) for key in fields.features]
+            if not all(is_list(c) and len(c) == len(text.tokens) for c in columns):
                 raise UserError(f"{place}: each of --feature_columns must list a value per token.")
-            sentence.text.features = [list(map(str, row)) for row in zip(*columns, strict=True)]
-        return sentence
+            text.features = [list(map(str, each)) for each in zip(*columns, strict=True)]
+        return record
 
-
-def _field(record: Mapping[str, Any], key: str | None) -> Any:
-    if key is None or key in record:
-        return None if key is None else record[key]
-    return next((v for k, v in record.items() if plain_name(k) == plain_name(key)), None)
-
-
-def _named(keys: Iterable[str], usual: Sequence[str]) -> list[str]:
-    found = {plain_name(key): key for key in reversed(list(keys)) if plain_name(key) in usual}
-    return [found[usual[0]]] if usual[0] in found else list(found.values())
-
-
-def _find_text(values: Mapping[str, list[Any]]) -> str | None:
-    # Beside raw text, a list of labels belongs to the list of tokens.
-    lists = [key for key, column in values.items() if column and all(map(_is_list, column))]
-    found = _named(lists, TEXT_NAMES) if _named(lists, LABEL_NAMES) else []
-    found = found or _named(values, TEXT_NAMES) or list(values)
-    if len(found) > 1:
-        found = [key for key in found if _are_texts(values[key])]
-    return found[0] if len(found) == 1 else None
-
-
-def _are_texts(values: list[Any]) -> bool:
-    return 2 * sum(_is_list(v) or bool(_WORD_GAP.search(str(v))) for v in values) > len(values)
-
-
-def _find_label(values: Mapping[str, list[Any]], needed: bool) -> str | None:
-    found = _named(values, LABEL_NAMES)
-    if needed and not found:
-        found = [k for k, column in values.items() if column and plain_name(k) not in _ROW_NUMBERS]
-        if len(found) > 1:
-            found = [k for k in found if all(canonical(str(v)) in USUAL for v in values[k])]
-    return found[0] if len(found) == 1 else None
-
-
-def read_jsonl(lines: Lines, reading: Reading) -> tuple[str, Iterator[Record]]:
-    sample = []
-    for number, line in islice(((n, s) for n, s in enumerate(lines.head, 1) if s.strip()), 100):
+    def _mark(self, record: Record, spans: Any, row: Row) -> None:
+        is_doccano = "Comments" in row.fields  # It counts as JavaScript does.
         try:
-            sample.append(_parse_json(line, lines.place(number)))
+            record.spans = char_spans(spans, record.text.raw or "", is_doccano, row.place)
         except UserError:
-            if not sample:
+            if self._reading.labelled:
                 raise
+            return  # Tagging needs no spans.
+        is_partial = row.fields.get("partial") is True
+        record.tags = tags_of(record.text, record.spans, is_partial, self._left_out)
+
+    def _switched(self, row: Row) -> tuple[str, ...] | None:
+        cells = {str(key): label_of(_field(row.fields, key)) for key in self.fields.switches}
+        for name, cell in cells.items():
+            if cell and canonical(cell) not in _SWITCHES and self._reading.labelled:
+                raise UserError(f"{row.place}: column {name!r} must be 0 or 1, not {cell!r:.40}.")
+        if not any(cells.values()) and not self._blank_is_none:
+            return None
+        return tuple(name for name, cell in cells.items() if _SWITCHES.get(canonical(cell or "")))
+
+    def _sentences(self, rows: Iterable[Row]) -> Iterator[Record]:
+        """A sentence's mark may stand on each of its rows, or on the first alone."""
+        fields, group, current = self.fields, list[Row](), None
+        for row in rows:
+            mark = label_of(_field(row.fields, fields.sentence)) or current
+            if group and mark != current:
+                yield self._sentence(group)
+                group = []
+            current = mark
+            if row.fields.get(fields.text) in (None, ""):
+                self._left_out["rows with no token"] += 1
+            else:
+                group.append(row)
+                check_size(row.place, tokens=len(group))
+        if group:
+            yield self._sentence(group)
+
+    def _sentence(self, rows: list[Row]) -> Record:
+        fields = self.fields
+        text = text_of([str(row.fields[fields.text]) for row in rows], self._reading, rows[0].place)
+        if fields.features:
+            text.features = [[str(row.fields.get(k)) for k in fields.features] for row in rows]
+        if fields.tags is None:
+            return Record(text)
+        tags = [row.fields.get(fields.tags) for row in rows]
+        return Record(text, None, token_tags(tags, text, self._reading, rows[0].place))
+
+
+def read_rows(
+    rows: Iterable[Row], source: str, reading: Reading, format: str, left_out: Counter[str]
+) -> tuple[str, Iterator[Record]]:
+    sample, rows = peek(rows, reading)
     if not sample:
         return "no records", iter(())
-    reader = RecordReader(sample, lines.name, reading, "jsonl")
-    places = ((lines.place(number), line) for number, line in enumerate(lines, 1) if line.strip())
-    return reader.layout, (reader.sentence(_parse_json(line, at), at) for at, line in places)
+    reader = RecordReader(sample, source, reading, format, left_out)
+    return str(reader), reader.read(rows)
 
 
-def _parse_json(line: str, place: str) -> dict[str, Any]:
-    try:
-        record, cause = json.loads(line), "it is another kind of value"
-    except (ValueError, RecursionError) as error:
-        record, cause = None, getattr(error, "msg", "it cannot be parsed")
-    if not isinstance(record, dict):
-        raise UserError(
-            f"{place} is not a JSON object ({cause}). JSON Lines has one whole object "
-            'on each line, such as {"text": "...", "label": 1}, and no enclosing array.'
-        )
-    return record
-
-
-def read_text(lines: Lines, reading: Reading) -> tuple[str, Iterator[Record]]:
-    if reading.labelled:
-        raise UserError(f"{lines.name} is read as plain text, which has no labels.")
-    return "one record a line", (
-        sentence_of(line.rstrip("\r\n"), None, reading, lines.place(number))
-        for number, line in enumerate(lines, 1)
-    )
+def _field(record: Mapping[str, Any], key: str | None, default: Any = None) -> Any:
+    if key is None or key in record:
+        return None if key is None else record[key]
+    return next((v for k, v in record.items() if plain_name(k) == plain_name(key)), default)

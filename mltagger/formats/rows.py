@@ -8,10 +8,10 @@ from mltagger.core.errors import UserError
 from mltagger.core.text import MAX_CHARACTERS
 from mltagger.formats.lines import Lines
 
-Row = tuple[int, list[str]]
+type Cells = tuple[int, list[str]]  # A row, after the number of the line that it starts on.
 
 
-def quote_error(place: str, detail: object) -> UserError:
+def _quote_error(place: str, detail: object) -> UserError:
     return UserError(
         f"{place}: a quote opens in this row and is not closed where its cell ends, or the cell "
         f"has over {MAX_CHARACTERS:,} characters ({detail}). "
@@ -21,7 +21,7 @@ def quote_error(place: str, detail: object) -> UserError:
 
 def table_rows(
     text: Iterable[str], lines: Lines, separator: str, spaced: bool, strict: bool = True
-) -> Iterator[Row]:
+) -> Iterator[Cells]:
     """The rows that are not empty. In a tab-separated file, a quote may be just a character."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_CHARACTERS + 1))
     tabbed, source = separator == "\t", iter(text)
@@ -51,7 +51,7 @@ def table_rows(
             del used[1:]
             cells = used[0].rstrip("\r\n").split("\t")
         elif fault and (strict or not tabbed):
-            raise quote_error(lines.place(number), fault)
+            raise _quote_error(lines.place(number), fault)
         elif fault:
             cells = []  # The sample may end inside a quoted text.
         if any(cell.strip() for cell in cells) or (used[0].startswith('""') and len(cells) == 1):

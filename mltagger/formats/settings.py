@@ -1,26 +1,14 @@
 from dataclasses import dataclass
 
 from mltagger.core.settings import Settings, setting
-
-FORMATS = (
-    "auto",
-    "columns",
-    "conllu",
-    "table",
-    "jsonl",
-    "json",
-    "xlsx",
-    "parquet",
-    "fasttext",
-    "text",
-)
+from mltagger.formats import FORMATS
 
 
 @dataclass(frozen=True)
 class ReadSettings(Settings):
     """Reading files"""
 
-    input_format: str = setting("auto", "How to read data files.", choices=FORMATS)
+    input_format: str = setting("auto", "How to read data files.", choices=("auto", *FORMATS))
     encoding: str = setting("utf-8", "The encoding of data files.")
     separator: str | None = setting(
         None, "What parts a table's cells, such as `;` or `tab`; blank finds it.", verbatim=True

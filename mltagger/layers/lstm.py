@@ -37,7 +37,12 @@ class Direction(keras.Layer):
         ]
 
     def packed(
-        self, inputs: tf.Tensor, rows: tf.Tensor | None, sizes: tf.Tensor, slots: tf.Tensor, training: bool
+        self,
+        inputs: tf.Tensor,
+        rows: tf.Tensor | None,
+        sizes: tf.Tensor,
+        slots: tf.Tensor,
+        training: bool,
     ) -> tf.Tensor:
         """Token `i` reads `inputs[rows[i]]` or `inputs[i]`, and lies in packed row `slots[i]`."""
         input_kernel, kernel, bias = self._parts()
@@ -109,7 +114,11 @@ class BiLSTM(keras.Layer):
         self.backward.build(inputs_shape)
 
     def call(
-        self, inputs: tf.Tensor, lengths: tf.Tensor, rows: tf.Tensor | None = None, training: bool = False
+        self,
+        inputs: tf.Tensor,
+        lengths: tf.Tensor,
+        rows: tf.Tensor | None = None,
+        training: bool = False,
     ) -> tuple[tf.Tensor, tf.Tensor]:
         def run(kernel: Any) -> tuple[tf.Tensor, tf.Tensor]:
             segments = Segments(lengths)
@@ -125,11 +134,15 @@ class BiLSTM(keras.Layer):
         return tf.cond(fits, lambda: run(self._padded), lambda: run(packed))
 
     # Each kernel gives, for each direction, its outputs in any order and each token's row there.
-    def _packed(self, inputs: tf.Tensor, rows: tf.Tensor | None, segments: Segments, training: bool) -> list[tuple]:
+    def _packed(
+        self, inputs: tf.Tensor, rows: tf.Tensor | None, segments: Segments, training: bool
+    ) -> list[tuple]:
         steps = segments.positions, segments.remaining
         sizes, slots = pack(segments.lengths, segments.ids, *steps, TENSORFLOW)
         pairs = zip((self.forward, self.backward), slots, strict=True)
-        return [(direction.packed(inputs, rows, sizes, at, training), at) for direction, at in pairs]
+        return [
+            (direction.packed(inputs, rows, sizes, at, training), at) for direction, at in pairs
+        ]
 
     def _padded(self, inputs: tf.Tensor, rows: tf.Tensor | None, segments: Segments) -> list[tuple]:
         # Padding follows the tokens in both directions, so it needs no mask.

@@ -94,8 +94,8 @@ def read_labelled(
         name, format, records = file.name, file.format, list(file.records)
         left_out += file.left_out
     else:
-        format, records = "jsonl", list(records_from(data, reading))
-    kept = _usable(records, set(map(canonical, ignored)), left_out)
+        format, records = "jsonl", list(records_from(data, reading, left_out))
+    kept = usable(records, ignored, left_out)
     if left_out:
         counts = ", ".join(f"{count:,} {reason}" for reason, count in left_out.items())
         log.warning(f"{name}: left out {counts}.")
@@ -104,8 +104,10 @@ def read_labelled(
     return kept, format
 
 
-def _usable(records: Iterable[Record], ignored: set[str], left_out: Counter[str]) -> list[Record]:
-    kept = []
+def usable(
+    records: Iterable[Record], ignored: Collection[str], left_out: Counter[str]
+) -> list[Record]:
+    kept, ignored = [], set(map(canonical, ignored))
     for record in records:
         labels = record.labels and tuple(x for x in record.labels if canonical(x) not in ignored)
         if not record.tokens:

@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 
 from mltagger.formats.reading import Reading
-from mltagger.formats.source import open_source
-from mltagger.settings import Settings
+from mltagger.formats.settings import ReadSettings
+from mltagger.formats.source import open_file
 
 
 @pytest.fixture
@@ -13,7 +13,7 @@ def read():
 
     def run(name, content, labelled=True, **settings):
         Path(name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return list(open_source(name, Reading(Settings.of(**settings), labelled)).sentences)
+        return list(open_file(name, Reading(ReadSettings.of(**settings), labelled)).records)
 
     return run
 

@@ -13,7 +13,7 @@ SENTENCES = [
 
 
 def pairs(sentences):
-    return [(sentence.tokens, sentence.labels) for sentence in sentences]
+    return [(sentence.tokens, sentence.tags) for sentence in sentences]
 
 
 @pytest.mark.parametrize("labelled", [True, False])
@@ -64,16 +64,24 @@ def test_a_line_of_another_width_is_named(read, line):
 
 def test_a_label_line_labels_only_the_next_sentence(read):
     sentences = read("data.tsv", "# label = 1\nA\tO\n\nB\tO\n\n# label = 0\nC\tC\n")
-    assert [s.positive for s in sentences] == [True, None, False]
-    with pytest.raises(UserError, match=r"line 1: `# label =` must give 0 or 1"):
-        read("data.tsv", "# label = perhaps\nA\tO\n")
+    assert [s.labels for s in sentences] == [("1",), None, ("0",)]
+    assert read("data.conllu", "# label = sports\n" + CONLLU)[0].labels == ("sports",)
+
+
+@pytest.mark.parametrize("between", ["\n#\tsource two\t[2020]\n", "0\t-X-\t-X-\tO\n"])
+def test_a_first_column_that_numbers_the_tokens_is_passed_over(read, between):
+    content = f"1\tBo\tB-PER\tO\n2\tis\tO\tO\n3\t#1\tO\tO\n{between}1\tNo\tO\tO\n\n"
+    assert pairs(read("data.tsv", content)) == [
+        (["Bo", "is", "#1"], ["B-PER", "O", "O"]),
+        (["No"], ["O"]),
+    ]
 
 
 def test_columns_are_chosen_by_number(read):
     content = "Cats NNS B-NP\nnap VBP B-VP\n"
-    assert read("data.txt", content)[0].labels == ["B-NP", "B-VP"]
-    assert read("data.txt", content, label_column=2)[0].labels == ["NNS", "VBP"]
-    assert read("data.txt", content, feature_columns=2)[0].features == [["NNS"], ["VBP"]]
+    assert read("data.txt", content)[0].tags == ["B-NP", "B-VP"]
+    assert read("data.txt", content, label_column=2)[0].tags == ["NNS", "VBP"]
+    assert read("data.txt", content, feature_columns=2)[0].text.features == [["NNS"], ["VBP"]]
     with pytest.raises(UserError, match="has no column '4'"):
         read("data.txt", content, label_column=4)
     with pytest.raises(UserError, match="both the label and one of --feature_columns"):
@@ -95,7 +103,7 @@ CONLLU = "# text = don't #go\n" + "".join(
 @pytest.mark.parametrize("name", ["data.conllu", "data.txt"])
 def test_conllu_gives_words_and_either_tag(read, name):
     assert pairs(read(name, CONLLU)) == [(["do", "n't", "#go"], ["AUX", "PART", "VERB"])]
-    assert read(name, CONLLU, label_column="XPOS")[0].labels == ["VB", "RB", "VB"]
+    assert read(name, CONLLU, label_column="XPOS")[0].tags == ["VB", "RB", "VB"]
 
 
 def test_a_short_conllu_line_is_named(read):
@@ -131,4 +139,4 @@ def test_any_tokens_come_back(read, sentences, separator, end):
     sentences = [[("First", "O"), ("one", "C")], *sentences]
     blocks = ("".join(token + separator + label + end for token, label in s) for s in sentences)
     found = read("data.txt", end.join(blocks), input_format="columns")
-    assert [list(zip(s.tokens, s.labels, strict=True)) for s in found] == sentences
+    assert [list(zip(s.tokens, s.tags, strict=True)) for s in found] == sentences

@@ -121,7 +121,7 @@ def test_the_sample_has_cues_and_shares_no_sentence_between_splits(cli, read):
     texts = [sentence.identity() for split in splits for sentence in split]
     assert len(set(texts)) == len(texts) > 500
     for split in splits:
-        assert 0.3 < sum("C" in sentence.labels for sentence in split) / len(split) < 0.7
+        assert 0.3 < sum("C" in sentence.tags for sentence in split) / len(split) < 0.7
 
 
 class Handler(SimpleHTTPRequestHandler):

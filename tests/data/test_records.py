@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -20,11 +21,11 @@ def jsonl(*records):
 def test_json_lines_keep_their_other_fields(read, name):
     first = {"id": 7, "Text": "It may.", "Label": True, "meta": {"a": [1]}}
     sentences = read(name, "\ufeff" + jsonl(first) + "\n" + jsonl({"text": "No", "label": 0.0}))
-    assert [(s.tokens, s.label) for s in sentences] == [
+    assert [(s.tokens, s.labels[0]) for s in sentences] == [
         (["It", "may", "."], "True"),
         (["No"], "0.0"),
     ]
-    assert sentences[0].fields == first
+    assert sentences[0].text.fields == first
 
 
 @pytest.mark.parametrize(
@@ -36,14 +37,14 @@ def test_json_lines_keep_their_other_fields(read, name):
 )
 def test_a_list_of_labels_goes_with_the_list_of_tokens(read, record):
     (sentence,) = read("data.jsonl", jsonl(record))
-    assert (sentence.tokens, sentence.labels) == (["New York", "!"], ["B-LOC", "O"])
+    assert (sentence.tokens, sentence.tags) == (["New York", "!"], ["B-LOC", "O"])
 
 
 @pytest.mark.parametrize(
     ("line", "message"),
     [
         ('{"text": "cut', "is not a JSON object"),
-        ('[{"text": "a", "label": 1}]', "no enclosing array"),
+        ('[{"text": "a", "label": 1}]', "For an array, name --input_format=json"),
         ("[" * 100_000, "is not a JSON object"),
         ('{"text": {"a": 1}, "label": 1}', "must be text or a list of tokens"),
         ('{"text": ["a", 2], "label": 1}', "each token must be text"),
@@ -72,7 +73,7 @@ def test_a_bad_json_record_is_named(read, line, message):
 )
 def test_plain_text_gives_a_record_for_each_line(read, lines):
     sentences = read("new.txt", "\r\n".join(lines) + "\r\n", labelled=False)
-    assert [sentence.text for sentence in sentences] == lines
+    assert [sentence.text.raw for sentence in sentences] == lines
 
 
 def test_where_two_readings_fit_the_flag_decides(read):
@@ -90,7 +91,7 @@ def test_another_encoding_must_be_named(read, encoding, line):
     content = "text,label\nAt the café,1\n".encode(encoding)
     with pytest.raises(UserError, match=f"data.csv, line {line} .*not utf-8.*--encoding"):
         read("data.csv", content)
-    assert read("data.csv", content, encoding=encoding)[0].text == "At the café"
+    assert read("data.csv", content, encoding=encoding)[0].text.raw == "At the café"
 
 
 @pytest.mark.parametrize("encoding", ["klingon", "base64"])
@@ -101,7 +102,12 @@ def test_an_unknown_encoding_is_refused(read, encoding):
 
 @pytest.mark.parametrize(
     ("name", "cure"),
-    [("a.XLSX", "Save it as CSV"), ("a.csv.gz", "Unpack"), ("a.pdf", "plain text")],
+    [
+        ("a.XLSX", "is no workbook"),
+        ("a.parquet", "no whole Parquet"),
+        ("a.csv.gz", "Unpack"),
+        ("a.pdf", "plain text"),
+    ],
 )
 def test_files_that_are_not_text_get_a_cure(train, name, cure):
     outcome = train(name, b"PK\x03\x04\x00")
@@ -128,7 +134,9 @@ def test_a_record_at_the_limit_is_read(read):
 
 
 @given(content=st.binary(max_size=60) | st.text('ab1 \t\n\r,;"#={}:').map(str.encode))
-@pytest.mark.parametrize("name", ["a.txt", "a.csv", "a.jsonl", "a.conllu"])
+@pytest.mark.parametrize(
+    "name", ["a.txt", "a.csv", "a.jsonl", "a.json", "a.conllu", "a.xlsx", "a.parquet"]
+)
 @pytest.mark.parametrize("labelled", [True, False])
 def test_any_bytes_give_sentences_or_a_message_naming_the_file(read, name, labelled, content):
     try:
@@ -142,16 +150,6 @@ def test_any_bytes_give_sentences_or_a_message_naming_the_file(read, name, label
 PAIRS = [("It may rain", 1), ("It rains", 0), ("We may go", 1), ("We go", 0)]
 
 
-class Frame:
-    """As much of a data frame as the reader uses."""
-
-    columns = ("text", "label")
-
-    def to_dict(self, orient):
-        assert orient == "records"
-        return [dict(zip(self.columns, pair, strict=True)) for pair in PAIRS]
-
-
 @pytest.mark.parametrize(
     "data",
     [
@@ -160,7 +158,9 @@ class Frame:
         [(np.array(text.split()), np.float32(label)) for text, label in PAIRS],
         [{"review": text, "label": label} for text, label in PAIRS],
         [*PAIRS, (None, 0), ("may may", float("nan"))],
-        Frame(),
+        pd.DataFrame(PAIRS, columns=["text", "label"]),
+        np.array(PAIRS),
+        pd.Series(PAIRS),
     ],
 )
 def test_data_in_memory_trains_alike(data):
@@ -180,3 +180,34 @@ def test_other_python_values_are_refused(data, message):
     with pytest.raises(UserError, match=message):
         mltagger.train(data, method="relative_frequency")
     assert not Path("runs").exists()
+
+
+def test_a_hugging_face_dataset_gives_the_names_of_its_labels(read):
+    import datasets
+
+    features = {"text": datasets.Value("string"), "label": datasets.ClassLabel(names=["no", "yes"])}
+    rows = [{"text": text, "label": label} for text, label in PAIRS]
+    data = datasets.Dataset.from_list(rows, datasets.Features(features))
+    assert mltagger.train(data, method="relative_frequency").labels.names == ("yes",)
+    data.to_parquet("saved.parquet")
+    records = read("data.parquet", Path("saved.parquet").read_bytes())
+    assert [record.labels for record in records] == [("yes",), ("no",)] * 2
+
+
+def test_a_pair_is_never_tagged_as_two_tokens():
+    tagger = mltagger.train(PAIRS, method="relative_frequency", dev_fraction=0)
+    for pairs in ([("We may", 1)], [("We may", "yes")], [(["We", "may"], ["O", "C"])]):
+        assert tagger.tag(pairs)[0].tokens == ["We", "may"]
+    assert tagger.tag([["We", "may"]])[0].tokens == ["We", "may"]
+    with pytest.raises(UserError, match="a text with its label, or two tokens"):
+        tagger.tag([("may", "yes")])
+
+
+def test_a_record_that_lacks_the_text_is_named(read):
+    with pytest.raises(UserError, match="line 2 has no field 'text'"):
+        read("data.jsonl", jsonl({"text": "So", "label": 1}, {"txet": "No", "label": 0}))
+
+
+def test_a_record_may_label_its_text_and_some_of_its_tokens(read):
+    (record,) = read("a.jsonl", jsonl({"tokens": ["It", "may"], "label": 1, "labels": [None, "C"]}))
+    assert (record.labels, record.tags) == (("1",), [None, "C"])

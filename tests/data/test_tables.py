@@ -23,7 +23,7 @@ def table(rows, **dialect):
 
 
 def pairs(sentences):
-    return [(sentence.text, sentence.label) for sentence in sentences]
+    return [(sentence.text.raw, sentence.labels[0]) for sentence in sentences]
 
 
 @pytest.mark.parametrize("name", ["data.csv", "data.tsv", "DATA.TXT"])
@@ -68,7 +68,7 @@ def test_spaces_after_the_commas_are_no_part_of_the_cells(read):
 def test_a_quote_may_be_just_a_character_between_tabs(read):
     texts = ['"Never closed', "A plain one", '"Great" it is not', 'Only 5"']
     sentences = read("data.tsv", "text\tlabel\n" + "".join(f"{text}\t1\n" for text in texts))
-    assert [sentence.text for sentence in sentences] == texts
+    assert [sentence.text.raw for sentence in sentences] == texts
 
 
 def test_unclear_columns_are_listed_with_the_flags_that_name_them(read):
@@ -85,14 +85,13 @@ def test_unclear_columns_are_listed_with_the_flags_that_name_them(read):
         ('text,label\nFine,1\n"Open,1\nNext,0\n', "line 3: a quote opens"),
         ('label,text\n1,"Open\n0,Next\n', "line 2: a quote opens"),
         ('text,label\n"Open,1\nNext,0\n"Quoted, this",1\n', "line 2: a quote opens"),
-        ('text,label\n"Open,1\nNext,0\nOnly 5",1\nLast,0\n', "line 2: a quote opens"),
         ("text,label\n" + "Fine,1\n" * 500 + '"Open,1\nNext,0\n', "line 502: a quote opens"),
         ("text,label\nFine,1\nNo, not at all,0\n", "line 3 has 3 cells.*Put quotes"),
         ("text,label,label\nFine,1,0\n", "two columns named 'label'"),
         ("Just texts here\nAnd no labels\n", "needs a text and a label"),
         ("text,label\n" + "x" * 2_000_002 + ",1\n", "line 2.*2,000,000 characters"),
     ],
-    ids=range(9),
+    ids=range(8),
 )
 def test_a_broken_table_gets_its_line_and_cause(read, content, message):
     with pytest.raises(UserError, match=message):
@@ -101,14 +100,14 @@ def test_a_broken_table_gets_its_line_and_cause(read, content, message):
 
 def test_rows_without_text_or_label_are_counted_and_never_negative(train):
     outcome = train("data.csv", table([*ROWS, [5, "", 1], [6, "No label", ""], [7, "Nor", "N/A"]]))
-    assert "skipped 1 records with no text and 2 with no label" in outcome.err
+    assert "left out 1 records with no text, 2 records with no label" in outcome.err
     assert "Negative: 2 records" in outcome.err
 
 
 def test_long_cells_are_read_whole(read):
     texts = ["x" * 200_000, "word " * 20_000, "a" + "- " * 50_000, "Short one"]
     sentences = read("data.csv", table([["said", "liked"], *([text, 1] for text in texts)]))
-    assert [sentence.text for sentence in sentences] == texts
+    assert [sentence.text.raw for sentence in sentences] == texts
     assert [len(sentence.tokens) for sentence in sentences[:2]] == [1, 20_000]
 
 
@@ -125,3 +124,72 @@ def test_whatever_the_csv_module_writes_comes_back(read, records, separator, quo
     rows = [("text", "label", "id"), *((*record, "7") for record in records)]
     content = table([[row[i] for i in order] for row in rows], delimiter=separator, quoting=quoting)
     assert pairs(read("data.csv", content)) == records
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Great value,pos\nToo slow for me,neg\nComment,neg\n",
+        "Message,neg\nWorks as it should,pos\nBroke in a week,neg\n",
+        "Call me back today,y\nAll sorted now,n\nStill no answer,y\n",
+        "Thanks a lot,review\nWhere is it,query\nNicely packed too,review\n",
+        "It hangs at the start,crash\nAdd some colour,idea\nLet us sort it,idea\n",
+        'label,text\n1,"Do this:\n0, then that"\n0,"Fine"\n1,Last one\n',
+    ],
+)
+def test_a_row_that_looks_like_a_header_is_still_a_record(read, content):
+    assert len(read("data.csv", content)) == 3
+
+
+def test_a_doubtful_first_row_is_asked_about(read):
+    content = "Thanks,praise\nWhere is my order,query\nIt came broken,fault\n"
+    with pytest.raises(UserError, match=r"line 1 could be a header.*--header or --noheader"):
+        read("data.csv", content)
+    assert [len(read("data.csv", content, header=given)) for given in (True, False)] == [2, 3]
+    assert len(read("data.csv", content + "Where is it now,query\nIt is bent,fault\n" * 9)) == 20
+
+
+def test_any_separator_can_be_named(read):
+    assert pairs(read("data.txt", "Up, at last@1\nDown@0\n", separator="@"))[0] == (
+        "Up, at last",
+        "1",
+    )
+    with pytest.raises(UserError, match="Say which, with --separator"):
+        read("data.csv", "a b,1;c d\ne f,0;g h\n")
+
+
+def test_a_column_of_counts_is_not_the_text(read):
+    assert pairs(read("data.csv", "said,words,label\nSo good,2,1\n")) == [("So good", "1")]
+
+
+def test_a_row_for_each_token_makes_sentences(read):
+    content = "Sentence #,Word,POS,Tag\ns1,Bo,NNP,B-per\n,NA,NN,O\ns2,It,PRP,O\ns2,is,VBZ,O\n"
+    assert [(record.tokens, record.tags) for record in read("data.csv", content)] == [
+        (["Bo", "NA"], ["B-per", "O"]),
+        (["It", "is"], ["O", "O"]),
+    ]
+
+
+@given(
+    records=st.lists(
+        st.tuples(
+            st.sampled_from(["Text", "review", "so it goes", "a, b; c", 'say "no" to it', "y"]),
+            st.sampled_from(["y", "n", "comment", "tag", "1", "0"]),
+        ),
+        min_size=1,
+        max_size=3,
+    ),
+    separator=st.sampled_from(",;\t|"),
+    headed=st.booleans(),
+)
+def test_a_random_table_gives_every_row_or_a_question(read, records, separator, headed):
+    records += [
+        (f"the {number}th text here", label) for number, (_, label) in enumerate(records * 2)
+    ]
+    content = table([("text", "label")] * headed + records, delimiter=separator)
+    try:
+        assert pairs(read("data.csv", content)) == records
+    except UserError as error:
+        assert "--" in str(error)
+        named = {"text_column": 1, "label_column": 2, "separator": separator, "header": headed}
+        assert pairs(read("data.csv", content, **named)) == records

@@ -23,7 +23,7 @@ def test_a_table_is_described_with_its_oddities(inspect):
     assert facts["layout"] == "semicolons, header on line 1, text in 'review', labels in 'label'"
     assert (facts["records"], facts["tokens"], facts["length_max"]) == (5, 8, 3)
     assert facts["labels"] == {"pos": 1, "neg": 1, "NEG": 1}
-    assert facts["classes"] == {"positive": 1, "negative": 2}
+    assert facts["classes"] == {"pos": 1, "neg": 2}
     assert [line.split(": ", 2)[2] for line in warnings.splitlines()] == [
         "1 record(s) have no text.",
         "1 record(s) repeat an earlier text.",
@@ -58,14 +58,13 @@ def test_a_later_file_is_compared_with_an_earlier(inspect):
         ("", "holds no text"),
         ("Just a line of text.\nAnd one more.\n", "read as plain text"),
         ("text,a,b\nSo good,5,x\nSo bad,3,y\n", "cannot tell which column holds the label"),
-        ("text,label\nBuy now,spam\nHi there,ham\n", "Cannot tell which labels are positive"),
         ("text,label\nSo good,1\nSo fine,1\n", "Every record is positive"),
         ("text,label\nrare,1\n" + "".join(f"n {n},0\n" for n in range(99)), "1.0% of the records"),
         ("text,label\nAt the cafÃ©,1\nNo,0\n", "garbled"),
         (f"text,label\n{'x' * 300},1\nNo,0\n", "over 200 characters"),
         ("it\tC\nmay\tC\n\nit\tO\nis\tO\n", "only repeat their sentence's label"),
     ],
-    ids=range(9),
+    ids=range(8),
 )
 def test_what_would_spoil_training_gets_a_warning(inspect, content, warning):
     assert warning in inspect(content)[1]
@@ -80,4 +79,4 @@ def test_it_needs_no_tensorflow():
     Path("data.csv").write_text(TABLE)
     command = [sys.executable, "-X", "importtime", "-m", "mltagger", "inspect", "data.csv"]
     imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
-    assert "mltagger.inspection" in imports and "tensorflow" not in imports
+    assert "mltagger.workflows.inspect" in imports and "tensorflow" not in imports
