@@ -13,8 +13,9 @@ from scipy.special import logsumexp
 from mltagger.core.chain.constraints import transition_penalties
 from mltagger.core.chain.chain import IMPOSSIBLE, Chain
 from mltagger.core.ops import NUMPY
-from mltagger.core.text import Sentence
-from mltagger.data.tagset import TagSet
+from mltagger.core.example import Example
+from mltagger.core.labels import Labels
+from mltagger.core.text import Text
 
 
 def everything(emissions, transitions, lengths, ops=NUMPY):
@@ -145,8 +146,11 @@ SCHEMES = {
 @pytest.mark.parametrize(("train", "possible", "impossible"), SCHEMES.values(), ids=SCHEMES)
 def test_the_scheme_of_the_training_data_says_what_is_possible(train, possible, impossible):
     tags = sorted(set(" ".join(train).split()))
-    sentences = [Sentence(line.split(), line.split()) for line in train]
-    penalties = transition_penalties(TagSet("spans", tuple(tags)), sentences)
+    examples = [
+        Example(Text(line), np.zeros(0), np.array([tags.index(tag) for tag in line]))
+        for line in map(str.split, train)
+    ]
+    penalties = transition_penalties(Labels("spans", tuple(tags)), examples)
     for line in possible + impossible:
         ids = [tags.index(tag) for tag in line.split()]
         assert (penalties[[-1, *ids], [*ids, -1]].sum() == 0) == (line in possible), line

@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 import mltagger
 from mltagger.methods.classic.features import Features
 from mltagger.methods.classic.lexicon import Lexicon
-from mltagger.core.text import Sentence
+from mltagger.core.text import Text
 
 METHODS = ["most_frequent", "logistic", "hmm", "crf"]
 CONFIGS = Path(__file__).parents[1] / "configs"
@@ -136,7 +136,7 @@ def test_with_two_classes_the_score_says_how_positive(method):
 
 def test_the_hmm_is_a_distribution_over_sentences():
     tagger = train(pairs("1/A 2/B", "2/B", "1/C 1/A"), "hmm")
-    emit, move = np.exp(tagger.weights), np.exp(tagger.transitions)
+    emit, move = np.exp(tagger.model.weights), np.exp(tagger.transitions)
     np.testing.assert_allclose([*emit.sum(0), *move.sum(1)], 1, rtol=1e-5)
     rows = [tagger.words[word] for word in "121"]
     paths = map(list, itertools.product(range(3), repeat=3))
@@ -210,8 +210,8 @@ SENTENCES = st.lists(st.lists(st.sampled_from("abcd"), min_size=1, max_size=5), 
 @given(SENTENCES, SENTENCES)
 def test_two_tokens_share_a_feature_just_when_their_values_agree(seen, new):
     templates = [[("word", -2)], [("word", 0), ("word", 1)], [("form", n) for n in (-1, 0, 2)]]
-    features = Features.learn([Sentence(tokens) for tokens in seen * 2], templates, [])
-    rows = features.rows([Sentence(tokens) for tokens in seen + new]).ravel().tolist()
+    features = Features.learn([Text(tokens) for tokens in seen * 2], templates, [])
+    rows = features.rows([Text(tokens) for tokens in seen + new]).ravel().tolist()
     values = [
         (index, *(tokens[i + n] if 0 <= i + n < len(tokens) else "" for _, n in template))
         for tokens in seen + new
@@ -229,8 +229,7 @@ def test_resuming_gives_the_model_of_an_unbroken_run():
     whole = train(POS, "crf", epochs=4)
     train(POS, "crf", epochs=2, output_dir="run")
     resumed = train(POS, "crf", epochs=4, output_dir="run", resume=True)
-    np.testing.assert_array_equal(resumed.weights, whole.weights)
-    np.testing.assert_array_equal(resumed.transitions, whole.transitions)
+    np.testing.assert_equal(resumed.model.arrays(), whole.model.arrays())
 
 
 @pytest.mark.parametrize("method", METHODS)

@@ -10,9 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import mltagger
-from mltagger.data import vectors
+from mltagger.methods.lstm import vectors
+from mltagger.methods.lstm.settings import ClassifierSettings
 from mltagger.methods.lstm.vector_files import read_vectors
-from mltagger.settings import Settings
 
 ROWS = {"The": [1, 2], "the": [9, 9], "no\u00a0break": [3, 4], "il-7": [5, 6], "elsewhere": [7, 8]}
 TEXT = "".join(f"{word} {x} {y}\n" for word, (x, y) in ROWS.items()).encode()
@@ -22,7 +22,7 @@ BINARY = b"5 2\n" + b"".join(w.encode() + b" " + struct.pack("<2f", *v) for w, v
 def load(name, content=None):
     if content is not None:
         Path(name).write_bytes(content)
-    found = vectors.load_vectors(name, Settings.of(word_embedding_size=2))
+    found = vectors.load_vectors(ClassifierSettings.of(preload_vectors=name, word_embedding_size=2))
     return {word: found.matrix[row].tolist() for word, row in found.rows.items()}
 
 
@@ -41,8 +41,6 @@ def load(name, content=None):
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_each_format_gives_the_first_row_of_each_normalised_word(name, content):
-    if ".bin" in name:
-        pytest.importorskip("gensim", reason="gensim does not build on this Python")
     expected = {"the": [1, 2], "no\u00a0break": [3, 4], "il-0": [5, 6], "elsewhere": [7, 8]}
     assert load(name, content) == expected
 
@@ -58,6 +56,7 @@ def test_each_format_gives_the_first_row_of_each_normalised_word(name, content):
         (b"a 1 2\nb\nc 1 2\n", r"line 2 \('b'\)"),
         (b"a 1 2\nb 1 2e\nc 1 2\n", r"line 2 \('b'\)"),
         (BINARY, "end its name in .bin"),
+        (b"3 2\na 1 2\n", "promises 3 words"),
         (b"", "neither a header nor a word"),
         (b"a 1 2\nb 1e99 2\n", "'b' holds NaN or infinity"),
     ],
@@ -80,33 +79,45 @@ def test_any_words_and_numbers_come_back_from_a_text_file(rows, header):
     assert [(word, *numbers) for word, numbers in zip(words, matrix.tolist(), strict=True)] == rows
 
 
-def test_a_file_is_parsed_once_and_again_when_it_changes(capsys):
+def test_a_file_is_parsed_once_and_again_when_it_changes(caplog):
+    caplog.set_level("INFO", "mltagger")
     assert load("v.txt", b"a 1 2\n") == load("v.txt") == {"a": [1, 2]}
-    assert capsys.readouterr().err.count("Parsing") == 1
+    assert caplog.text.count("Parsing") == 1
     assert load("v.txt", b"a 3 4\n") == {"a": [3, 4]}
 
 
-def test_extra_vectors_are_frozen_uncounted_and_saved(capsys):
+def test_extra_vectors_are_frozen_uncounted_and_saved(caplog):
+    caplog.set_level("INFO", "mltagger")
     Path("v.txt").write_bytes(TEXT + b"later 1 1\n")
     sizes = tiny.NETWORK | {"word_embedding_size": 2}
     chosen = {"preload_vectors": "v.txt", "extra_vectors": 2, "epochs": 1, "save": "model"}
     trained = mltagger.train(tiny.sentences(12), **sizes, **chosen)
-    assert f"n_words: {len(trained.vocabulary.words)}\n" in capsys.readouterr().out
+    assert f"n_words: {len(trained.model.vocabulary.words)}\n" in caplog.text
     Path("v.txt").unlink()
     tagger = mltagger.load("model")
-    assert tagger.vocabulary.extra_words == ["no\u00a0break", "elsewhere"]
-    extra = tagger.network.arrays()["encoder/words/extra_vectors"]
+    assert tagger.model.vocabulary.extra_words == ["no\u00a0break", "elsewhere"]
+    extra = tagger.model.network.arrays()["encoder/words/extra_vectors"]
     np.testing.assert_array_equal(extra, [[3, 4], [7, 8]])
     known = tagger.tag("elsewhere")[0].score
-    tagger.network.assign({"encoder/words/extra_vectors": -extra})
+    tagger.model.network.assign({"encoder/words/extra_vectors": -extra})
     assert tagger.tag("elsewhere")[0].score != known
 
 
-def test_only_binary_vectors_need_gensim_and_say_so_before_a_run_starts(cli, monkeypatch):
+def test_a_file_that_gensim_wrote_is_read_without_it():
+    """gensim 4.4 wrote it, under Python 3.13, with `save_word2vec_format(binary=True)`."""
+    found = load("v.bin", (Path(__file__).parent / "reference/word2vec.bin").read_bytes())
+    assert found == {"the": [1, 2], "café": [-0.5, 0.25], "il-0": [5, 6]}
+
+
+def test_a_word_may_hold_a_space():
+    assert load("v.txt", b"a 1 2\nnew york 3 4\nroute 66 0.5 1.5\n") == {
+        "a": [1, 2],
+        "new york": [3, 4],
+        "route 00": [0.5, 1.5],
+    }
+
+
+def test_a_fasttext_model_needs_gensim_and_says_so(monkeypatch):
     monkeypatch.setitem(sys.modules, "gensim", None)
-    assert load("v.txt", b"a 1 2\n") == {"a": [1, 2]}
-    Path("v.bin").write_bytes(BINARY)
-    outcome = cli("train", "--corpus=sample", "--preload_vectors=v.bin")
-    assert outcome.status == 1
-    assert "binary vectors need gensim" in outcome.err
-    assert not Path("runs").exists()
+    with pytest.raises(mltagger.UserError, match="needs the extra `gensim`"):
+        load("v.bin", struct.pack("<ii", 793712314, 12))

@@ -47,6 +47,10 @@ def as_spans(pairs):
     return [(tokens, [x.replace("C", "B-CUE") for x in labels]) for tokens, labels in pairs]
 
 
+def read_by(method, settings):
+    return {key: value for key, value in settings.items() if METHODS[method].reads(key)}
+
+
 def fit(method, pairs, folder, name, **more):
     """Trains any method in `folder / name`, with the smallest settings that it reads."""
     if not (encoder := folder / "encoder").exists():
@@ -59,5 +63,4 @@ def fit(method, pairs, folder, name, **more):
             folder / "teacher", [tokens for tokens, _ in pairs], epochs=2, **more
         )
     small = NETWORK | {"epochs": 2, "encoder": encoder, "encoder_bfloat16": False}
-    read = {key: value for key, value in small.items() if METHODS[method].reads(key)}
-    return mltagger.train(pairs, method=method, **read | more)
+    return mltagger.train(pairs, method=method, **read_by(method, small) | more)

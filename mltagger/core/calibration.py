@@ -18,3 +18,10 @@ def centred(scores: Any, threshold: Any) -> Any:
     """Shifts the log-odds, so that a score at the threshold becomes 0.5. Takes tensors too."""
     for_it = scores * (1 - threshold)
     return for_it / (for_it + (1 - scores) * threshold)
+
+
+def best_cut(scores: np.ndarray, has: np.ndarray) -> tuple[float, float]:
+    """The threshold with the highest F1, and that F1."""
+    order = np.argsort(-scores, kind="stable")
+    merits = 2 * has[order].cumsum() / (np.arange(1, len(has) + 1) + has.sum())
+    return scores[order[merits.argmax()]], merits.max()

@@ -50,3 +50,14 @@ class Dataset:
 
 def texts_of(examples: Iterable[Example]) -> list[Text]:
     return [example.text for example in examples]
+
+
+def word_targets_of(examples: Iterable[Example]) -> np.ndarray:
+    """float32 `[tokens, labels]`, end to end, for examples whose words are flagged."""
+    parts = [
+        np.full((len(e.tokens), len(e.targets)), np.nan)
+        if e.word_targets is None
+        else e.word_targets
+        for e in examples
+    ]
+    return np.concatenate(parts, dtype=np.float32)

@@ -42,7 +42,7 @@ def choose_texts(texts: Array, labels: Labels, ops: NumpyOps = NUMPY) -> Choice:
     """Id 0 is for a text that has none of `any` labels."""
     if labels.kind == "any":
         return _strongest(texts, 0.5, ops)
-    return Choice(ops.argmax(texts) + 1, ops.max(texts * _flagging(labels))[:, 0])
+    return Choice(ops.argmax(texts) + 1, ops.max(texts * flagging_mask(labels))[:, 0])
 
 
 def applying(texts: Array, labels: Labels, ops: NumpyOps = NUMPY) -> Array:
@@ -50,7 +50,7 @@ def applying(texts: Array, labels: Labels, ops: NumpyOps = NUMPY) -> Array:
     if labels.kind == "any":
         return texts >= 0.5
     chosen = ops.argmax(texts)[:, None] == ops.arange(len(labels.names))
-    return chosen & (_flagging(labels) > 0)
+    return chosen & (flagging_mask(labels) > 0)
 
 
 def _strongest(scores: Array, threshold: float, ops: NumpyOps) -> Choice:
@@ -60,5 +60,5 @@ def _strongest(scores: Array, threshold: float, ops: NumpyOps) -> Choice:
     return Choice((ops.argmax(scores) + 1) * ops.ints(highest >= threshold), highest)
 
 
-def _flagging(labels: Labels) -> np.ndarray:
+def flagging_mask(labels: Labels) -> np.ndarray:
     return np.array([name != labels.none for name in labels.names], np.float32)

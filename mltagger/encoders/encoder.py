@@ -48,6 +48,7 @@ class Encoder:
         self._embeddings = weights.pieces()  # It stays on disk, but for the rows that are used.
         self._network = Network(weights, groups, (self._split.first, self._split.last), kernels)
         self.size, self.arithmetic = self._network.size, kernels.arithmetic
+        self.groups = groups
         self.identity = [_VERSION, checkpoint.sha256, groups, self.arithmetic, legacy]
         self._directly = _as_written if is_available() else nullcontext
 

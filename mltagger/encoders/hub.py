@@ -1,7 +1,7 @@
 """An encoder's files from the Hugging Face hub, or from its client's cache."""
 
 import errno
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from mltagger.core.errors import UserError
@@ -19,7 +19,28 @@ def snapshot(name: str, commit: str | None, check_config: Callable[[Path], objec
     return _on_disk(name, commit) or _download(name, commit, check_config)
 
 
-def _on_disk(name: str, commit: str | None) -> Path | None:
+def tokenizer_of(name: str) -> Path:
+    """Only that file, which is small."""
+    if folder := _on_disk(name, None, [TOKENIZER]):
+        return folder / TOKENIZER
+    from huggingface_hub import hf_hub_download
+
+    notify(f"Downloading the tokenizer of {name} (about 1 MB), to see which encoder suits.")
+    try:
+        return Path(hf_hub_download(name, TOKENIZER))
+    except _failures() as error:
+        raise UserError(_explain(error, name, None, TOKENIZER, False)) from error
+
+
+def _failures() -> tuple[type[Exception], ...]:
+    import httpx2
+    from huggingface_hub import errors
+
+    # The Xet client, which fetches large files, raises RuntimeError.
+    return OSError, ValueError, RuntimeError, httpx2.HTTPError, errors.XetDownloadError
+
+
+def _on_disk(name: str, commit: str | None, files: Sequence[str] = FILES) -> Path | None:
     # The cache's layout is documented, and the client's own look-up is slow to import.
     from huggingface_hub.constants import HF_HUB_CACHE
 
@@ -27,12 +48,11 @@ def _on_disk(name: str, commit: str | None) -> Path | None:
     if not commit and (main := model / "refs" / "main").is_file():
         commit = main.read_text().strip()
     folder = model / "snapshots" / str(commit)
-    return folder if all((folder / file).is_file() for file in FILES) else None
+    return folder if all((folder / file).is_file() for file in files) else None
 
 
 def _download(name: str, commit: str | None, check_config: Callable[[Path], object]) -> Path:
-    import httpx2
-    from huggingface_hub import constants, errors, hf_hub_download
+    from huggingface_hub import constants, hf_hub_download
 
     file, reached = CONFIG, False
     try:
@@ -49,8 +69,7 @@ def _download(name: str, commit: str | None, check_config: Callable[[Path], obje
         reached = True
         for file in (TOKENIZER, WEIGHTS):
             hf_hub_download(name, file, revision=folder.name)
-    # The Xet client, which fetches large files, raises RuntimeError.
-    except (OSError, ValueError, RuntimeError, httpx2.HTTPError, errors.XetDownloadError) as error:
+    except _failures() as error:
         raise UserError(_explain(error, name, commit, file, reached)) from error
     return folder
 

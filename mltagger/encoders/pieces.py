@@ -2,9 +2,8 @@
 
 import functools
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 from tokenizers import Tokenizer
@@ -28,26 +27,6 @@ def _spellings(*clitics: str) -> frozenset[str]:
 
 CLITICS = _spellings("'s", "'m", "'d", "'re", "'ve", "'ll")
 NEGATIONS = _spellings("n't")
-
-
-class Window(NamedTuple):
-    """A stretch of a sentence's pieces, and the part of it whose features are kept."""
-
-    start: int
-    stop: int
-    keep_start: int
-    keep_stop: int
-
-
-def windows(length: int, size: int) -> Iterator[Window]:
-    """Cover `length` pieces, keeping each once, with an eighth of `size` as context each side."""
-    margin, done = size // 8, 0
-    while done < length:
-        start = max(0, min(done - margin, length - size))
-        stop = min(length, start + size)
-        keep_stop = stop if stop == length else stop - margin
-        yield Window(start, stop, done, keep_stop)
-        done = keep_stop
 
 
 def spaced(words: Sequence[str]) -> list[str]:

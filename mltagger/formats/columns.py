@@ -55,7 +55,7 @@ def has_header(first_row: Sequence[str]) -> bool:
 def numbered_rows(body: Iterable[str]) -> list[list[str]]:
     """The rows of tokens, if the first column counts each sentence's. Otherwise none."""
     rows = [cells_of(line) for line in body if not line.startswith("#")]
-    rows = [row for row in rows if row[0] not in _BOUNDARIES]
+    rows = [row for row in rows if not set(row[:2]) & set(_BOUNDARIES)]
     if len(rows) < 3 or not all(len(row) > 2 and row[0].isdecimal() for row in rows):
         return []
     numbers = [int(row[0][:9]) for row in rows]

@@ -31,7 +31,7 @@ def detect_format(lines: Lines, reading: Reading) -> str:
     """The extension where that settles it, and otherwise the first few hundred lines."""
     settled = next((name for name, f in FORMATS.items() if lines.suffix in f.suffixes), None)
     settings = reading.settings
-    if settled is None and (settings.separator or settings.header is not None):
+    if settled is None and settings.separator:
         return "table"
     if settled in (None, "table"):
         _refuse_tokens_with_commas(lines)
@@ -61,6 +61,8 @@ def detect_format(lines: Lines, reading: Reading) -> str:
     # A column file may well start with the word "text", so that name alone is not enough.
     if has_named_header(lines, reading, needs_label=word_rows):
         return "table"
+    if settings.header is not None and not (in_blocks and word_rows):
+        return "table"
     if in_blocks and numbered_rows(body):
         return "columns"
     if tabbed:
@@ -85,7 +87,9 @@ def _columns_or_text(name: str, rows: list[list[str]], in_blocks: bool, labelled
         last = [row[-1] for row in rows]
         tag_like = all(map(_TAG.fullmatch, last)) and any(map(str.isalnum, "".join(last)))
         few_tags = len(rows) >= _ENOUGH_LINES and 3 * len(set(last)) <= len(rows)
-        if (tag_like and (in_blocks or few_tags or "O" in last)) or (few_tags and in_blocks):
+        if (tag_like and (in_blocks or len(set(last)) < len(last) or "O" in last)) or (
+            few_tags and in_blocks
+        ):
             return "columns"
         if not (in_blocks or tag_like) or any(map(_SENTENCE_END.search, last)):
             return "text"

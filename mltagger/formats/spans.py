@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import accumulate, groupby
 from numbers import Integral
 from typing import Any
@@ -30,14 +30,15 @@ def char_spans(items: Any, raw: str, in_utf16: bool, place: str) -> list[CharSpa
         runs = groupby(enumerate(sorted(set(items))), lambda pair: pair[1] - pair[0])
         items = [(marked[0][1], marked[-1][1] + 1) for marked in (list(run) for _, run in runs)]
     spans = [span for item in items for span in _spans(item, place)]
-    ends = range(1, len(raw) + 1)
+    ends: Sequence[int] = range(1, len(raw) + 1)
     if in_utf16:
-        ends = list(accumulate(1 + (c > "\uffff") for c in raw))  # type: ignore[assignment]
+        ends = list(accumulate(1 + (c > "\uffff") for c in raw))
+    size = ends[-1] if raw else 0
     for start, end, _ in spans:
-        if not 0 <= start <= end <= (size := ends[-1] if raw else 0):
+        if not 0 <= start <= end <= size:
             raise UserError(
                 f"{place}: the span from {start} to {end} is not within its text, which has "
-                f"{len(raw) if start < 0 else size} characters."
+                f"{size:,} characters."
             )
     return [CharSpan(bisect_right(ends, a), bisect_right(ends, b), name) for a, b, name in spans]
 

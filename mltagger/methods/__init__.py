@@ -79,6 +79,12 @@ METHODS = {
         cross_fits=True,
         corrections=True,
     ),
+    "student": Method(
+        ".student.model:StudentModel",
+        ".student.settings:StudentSettings",
+        several_labels=True,
+        distilled=True,
+    ),
     "attention": _classifier(".lstm.attention:AttentionModel"),
     "backprop": _classifier(".lstm.backprop:BackpropModel"),
     "relative_frequency": Method(".relative_frequency:RelativeFrequencyModel"),

@@ -56,7 +56,7 @@ def finish_run(
             scores = model.summarise(examples, tagged, None, time.perf_counter())
         else:
             continue
-        if data.train and "sent_count" in scores:
+        if data.train and "sent_count" in scores and not model.method.distilled:
             scores |= _baselines(folds, model.labels)
         new = {key: value for key, value in prefixed(name, scores).items() if key not in results}
         log_results(new)
@@ -112,6 +112,8 @@ def _tell(
     for doubt in verdict:
         log.warning(doubt)
     places = {"dev": "the dev set" if data.dev else f"{len(examples):,} texts held out in training"}
+    if model.method.distilled:
+        places["dev"] = f"{len(examples):,} held-out texts, against its teacher's labels"
     places |= {f"test{index}": f"test set {index}" for index in range(len(data.tests))}
     for prefix, place in places.items():
         if scores := headline(results, prefix, model.labels.kind):

@@ -1,16 +1,13 @@
 """The flagged phrases of a file, or of texts in memory."""
 
-import os
 from typing import Any
 
 from mltagger.analysis.phrases import list_phrases
 from mltagger.core.errors import UserError
-from mltagger.formats.memory import records_from
-from mltagger.formats.reading import Reading
 from mltagger.methods.model import Model
 from mltagger.system.log import progress
 from mltagger.workflows.records import Data
-from mltagger.workflows.tag import open_for
+from mltagger.workflows.tag import read_texts
 
 MOST = 20
 
@@ -26,11 +23,8 @@ def flagged_phrases(
         )
     if most < 0:
         raise UserError(f"most must be at least 0, but is {most}.")
-    if isinstance(data, str | os.PathLike):
-        records = open_for([model], os.fspath(data), read_settings).records
-    else:
-        records = records_from(data, Reading.for_model(model, **read_settings))
+    texts = read_texts(model, data, read_settings)
     with progress("Tagging", None) as advance:
-        results = (advance(1) or result for result in model.tag(r.text for r in records))
+        results = (advance(1) or result for result in model.tag(texts))
         phrases = list_phrases(results, most or None)
     return [phrase._asdict() for phrase in phrases if phrase.count >= min_count]

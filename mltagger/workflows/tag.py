@@ -1,5 +1,6 @@
 """A file on its way through one or more models, and out in some format."""
 
+import os
 import pkgutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -8,6 +9,8 @@ from mltagger.core.chunks import chunks
 from mltagger.core.errors import UserError
 from mltagger.core.record import Record
 from mltagger.core.showing import Row, Showing, ShownModel
+from mltagger.core.text import Text
+from mltagger.formats.memory import records_from
 from mltagger.formats.reading import Reading, numbering_repeats
 from mltagger.formats.source import DataFile, open_file
 from mltagger.formats.writers import WRITERS
@@ -17,6 +20,7 @@ from mltagger.report.limits import within_limits
 from mltagger.system.log import log
 from mltagger.system.spool import spooled
 from mltagger.workflows.file_gold import Census, gold_of
+from mltagger.workflows.records import Data
 
 _MAX_COLUMNS = 16_000  # About what a spreadsheet can open.
 _BYTES_PER_FIELD = 40
@@ -40,6 +44,14 @@ def open_for(models: Sequence[Model], path: str, read_settings: Mapping[str, Any
     if not file.typed:
         log.info(f"Reading {file}")
     return file
+
+
+def read_texts(model: Model, data: Data, read_settings: Mapping[str, Any]) -> Iterator[Text]:
+    if isinstance(data, str | os.PathLike):
+        records = open_for([model], os.fspath(data), read_settings).records
+    else:
+        records = records_from(data, Reading.for_model(model, **read_settings))
+    return (record.text for record in records)
 
 
 def write_tagged(

@@ -17,6 +17,7 @@ from mltagger.workflows.dataset import label_counts
 
 _FEW_TEXTS = 20
 _NEARLY_ALL, _NEARLY_NONE = 0.7, 0.1
+_GOOD_AGREEMENT = 0.7
 _MOST_ROWS = 15
 _BASELINES = {"baseline": "TF-IDF with logistic regression", "commonest": "the commonest label"}
 
@@ -33,6 +34,8 @@ def doubts(
     labels = model.labels
     if not labels.flags_words:
         return []
+    if model.method.distilled:
+        return list(_against_teacher(results))
     found = [*_against_baselines(results, name, examples, tagged), *_degenerate(examples, tagged)]
     counts = label_counts(train, labels) if train else {}
     if rare := [label for label, count in counts.items() if count < _FEW_TEXTS]:
@@ -89,6 +92,15 @@ def _against_baselines(
         yield (
             f"This model does not beat {' or '.join(ahead)} at labelling texts, so treat its "
             "words with care."
+        )
+
+
+def _against_teacher(results: Results) -> Iterator[str]:
+    if (agreement := results.get("dev_tok_0_f", 0)) < _GOOD_AGREEMENT:
+        yield (
+            f"This student is not good enough to stand in for its teacher: their flagged words "
+            f"agree at F1 {_percent(agreement)}, and {_percent(_GOOD_AGREEMENT)} is wanted. "
+            "Give it more texts, or keep the teacher."
         )
 
 

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from mltagger import download
 from mltagger.corpora import conll10
+from mltagger.system import download
 
 SPLITS = ("train", "dev", "test")
 
@@ -91,8 +91,8 @@ def test_semeval_takes_sentence_labels_apart_from_phrases(cli, read, corpus, pos
     cli("prepare", corpus, "out", "--corpus_source=official")
     first, second = read("again.tsv", prepared("test"))
     assert first.tokens == ["Lovely", ",", "but", "so", "cold", "&", "wet"]
-    assert (first.positive, first.labels) == (positive, labels.split())
-    assert (second.positive, second.tokens) == (False, ["It", "’s", '"', "#noon", '"'])
+    assert (first.labels, first.tags) == ((f"{positive:d}",), labels.split())
+    assert (second.labels, second.tokens) == (("0",), ["It", "’s", '"', "#noon", '"'])
 
 
 def test_a_bad_semeval_row_is_named(cli):
@@ -118,7 +118,7 @@ def test_missing_files_are_named_with_the_flag_that_takes_them(cli, arguments, m
 def test_the_sample_has_cues_and_shares_no_sentence_between_splits(cli, read):
     cli("prepare", "sample", "out")
     splits = [read("again.tsv", prepared(split)) for split in SPLITS]
-    texts = [sentence.identity() for split in splits for sentence in split]
+    texts = [sentence.text.identity() for split in splits for sentence in split]
     assert len(set(texts)) == len(texts) > 500
     for split in splits:
         assert 0.3 < sum("C" in sentence.tags for sentence in split) / len(split) < 0.7
@@ -192,3 +192,12 @@ def test_a_server_that_does_not_answer_is_given_up(cli, point_at, monkeypatch, l
         outcome = cli("prepare", "conll10", "out")
     assert outcome.status == 1
     assert cause in outcome.err and "--corpus_source" in outcome.err
+
+
+def test_prepare_replaces_no_file_that_holds_something_else(cli):
+    assert [cli("prepare", "sample", "out").status for _ in range(2)] == [0, 0]
+    Path("out/train.tsv").unlink()
+    Path("out/test.tsv").write_text("mine")
+    assert "test.tsv holds something else" in cli("prepare", "sample", "out").err
+    assert Path("out/test.tsv").read_text() == "mine"
+    assert not Path("out/train.tsv").exists()

@@ -150,7 +150,7 @@ def test_a_doubtful_first_row_is_asked_about(read):
 
 
 def test_any_separator_can_be_named(read):
-    assert pairs(read("data.txt", "Up, at last@1\nDown@0\n", separator="@"))[0] == (
+    assert pairs(read("data.txt", "Up, at last@1\nSo down@0\n", separator="@"))[0] == (
         "Up, at last",
         "1",
     )

@@ -15,7 +15,7 @@ import tensorflow as tf
 import tiny
 
 import mltagger
-from mltagger.settings import Settings
+from mltagger.training.settings import GpuSettings
 from mltagger.training.devices import limit_gpu_memory
 
 # 17 sentences in batches of 8 leave one replica with nothing of the last batch.
@@ -29,7 +29,7 @@ tf.config.set_logical_device_configuration(cpu, [tf.config.LogicalDeviceConfigur
 """
 DIES_IN_EPOCH_1 = """
 import os
-from mltagger.methods.lstm.network_learner import NetworkLearner
+from mltagger.methods.lstm.learner import NetworkLearner
 step = NetworkLearner.step
 NetworkLearner.step = lambda self, *a: os._exit(9) if self.steps == 4 else step(self, *a)
 """
@@ -43,7 +43,7 @@ def single(tmp_path_factory):
     given["path_dev"] = tiny.write(folder / "dev.tsv", tiny.sentences(6, seed=1))
     tagger = mltagger.train(output_dir=folder / "run", **given)
     assert tagger.run_results["best_epoch"] == 1
-    return [f"--{key}={value}" for key, value in given.items()], tagger.network.arrays()
+    return [f"--{key}={value}" for key, value in given.items()], tagger.model.network.arrays()
 
 
 def train(preludes, flags):
@@ -55,7 +55,7 @@ def train(preludes, flags):
         processes = []
         for index, prelude in enumerate(preludes):
             config = {"cluster": cluster, "task": {"type": "worker", "index": index}}
-            code = f"{prelude}\nfrom mltagger.cli import main; main()"
+            code = f"{prelude}\nfrom mltagger.cli.main import main; main()"
             process = subprocess.Popen(
                 [sys.executable, "-c", code, "train", *flags, "--output_dir=run"],
                 env=os.environ | {"TF_CONFIG": json.dumps(config)},
@@ -97,7 +97,7 @@ def test_the_memory_settings_reach_tensorflow_where_there_is_a_gpu(monkeypatch):
     monkeypatch.setattr(tf.config, "list_physical_devices", lambda kind: [kind])
     with mock.patch.object(tf.compat.v1, "Session", wraps=tf.compat.v1.Session) as session:
         limit_gpu_memory(
-            Settings.of(tf_allow_growth=False, tf_per_process_gpu_memory_fraction=0.25)
+            GpuSettings.of(tf_allow_growth=False, tf_per_process_gpu_memory_fraction=0.25)
         )
     options = session.call_args.kwargs["config"].gpu_options
     assert (options.allow_growth, options.per_process_gpu_memory_fraction) == (False, 0.25)

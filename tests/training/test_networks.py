@@ -66,7 +66,7 @@ def test_token_labels_have_no_say_and_the_seed_has_all(cli, workspace, unbroken)
     np.testing.assert_equal(weights("runs/train/1"), weights(unbroken[1]))
     assert "dev_sent_f" in outcome.out
     assert "tok_0" not in outcome.out
-    assert outcome.err.endswith("mltagger tag runs/train/1 FILE\n")
+    assert "mltagger tag runs/train/1 FILE\n" in outcome.err
 
 
 @pytest.mark.parametrize("composition", ["words", "attention"])
@@ -82,7 +82,7 @@ def test_evidence_against_the_label_is_not_flagged():
     tagger = mltagger.train(plain, **SETTINGS | {"attention_objective_weight": 0})
     (result,) = tagger.tag([["The", "cell", "may", "binds"]])
     assert result.score < 0.1
-    assert result.scores[2] < centred(0.1, tagger.network.arrays()["word_threshold"]) <= 0.5 + 1e-6
+    assert result.scores[2] < centred(0.1, tagger.model.network.arrays()["word_threshold"]) <= 0.5 + 1e-6
 
 
 def unsure(count, seed):
@@ -99,10 +99,10 @@ def test_a_model_that_is_unsure_of_texts_still_flags_their_cues():
     flagged = [[r.tokens[i] for i, score in enumerate(r.scores) if score >= 0.5] for r in results]
     assert sum(map(bool, flagged)) / len(flagged) == pytest.approx(0.65, abs=0.03)
     assert {word for words in flagged for word in words} <= {"may", "Perhaps"}
-    assert 0.1 < tagger.network.arrays()["word_threshold"] < 0.45
+    assert 0.1 < tagger.model.network.arrays()["word_threshold"] < 0.45
 
     as_backprop = mltagger.train(unsure(800, seed=0), dev=dev, method="backprop", **given)
-    np.testing.assert_equal(as_backprop.network.arrays(), tagger.network.arrays())
+    np.testing.assert_equal(as_backprop.model.network.arrays(), tagger.model.network.arrays())
 
 
 def test_the_word_objective_alone_learns_token_labels():
@@ -144,7 +144,7 @@ def test_scores_depend_on_neither_the_batch_nor_where_the_model_lies(unbroken, m
 def test_backprop_ranks_the_words_of_a_very_confident_sentence(unbroken):
     tagger = mltagger.load(unbroken[1], method="backprop")
     before = tagger.tag(TEXTS)[1]
-    tagger.network.assign({"head/logit/bias": np.array([-200.0])})
+    tagger.model.network.assign({"head/logit/bias": np.array([-200.0])})
     after = tagger.tag(TEXTS)[1]
     assert after.score == 0
     assert after.scores == pytest.approx(before.scores, abs=1e-5)
@@ -153,7 +153,7 @@ def test_backprop_ranks_the_words_of_a_very_confident_sentence(unbroken):
 
 def test_a_killed_run_resumes_to_the_same_model(cli, workspace, unbroken):
     arguments = ["train", *files(workspace), *FLAGS]
-    stop = "import os, signal, numpy; from mltagger.cli import main; save = numpy.savez\n"
+    stop = "import os, signal, numpy; from mltagger.cli.main import main; save = numpy.savez\n"
     stop += "def dying(*a, **k):\n save(*a, **k)\n"
     stop += (
         " if os.path.exists('runs/train/1/checkpoint.npz'): os.kill(os.getpid(), signal.SIGKILL)\n"
@@ -207,8 +207,8 @@ def test_load_without_training_data_only_tests(cli, workspace, unbroken):
 def test_load_goes_on_from_the_models_weights(unbroken):
     tagger, run = unbroken
     further = mltagger.train(tiny.sentences(20, seed=2), load=run, epochs=1, learningrate=1e-6)
-    assert further.vocabulary.words == tagger.vocabulary.words
-    before, after = (t.network.arrays()["head/logit/kernel"] for t in (tagger, further))
+    assert further.model.vocabulary.words == tagger.model.vocabulary.words
+    before, after = (t.model.network.arrays()["head/logit/kernel"] for t in (tagger, further))
     assert 0 < abs(after - before).max() < 1e-4
 
 
@@ -224,7 +224,7 @@ def test_the_supervised_network_learns_any_tags():
             (tokens, ["ÜP" if t[0].isupper() else "low" for t in tokens]) for tokens, _ in pairs
         ]
 
-    given = SETTINGS | {"method": "supervised", "model_selector": "auto", "epochs": 8}
+    given = tiny.read_by("supervised", SETTINGS) | {"method": "supervised", "model_selector": "auto", "epochs": 8}
     tagger = mltagger.train(by_case(TRAIN), dev=by_case(DEV), **given)
     assert tagger.tag([["Perhaps", "cell"]])[0].labels == ["ÜP", "low"]
     assert not tagger.zero_shot

@@ -18,6 +18,7 @@ _FIRST_SQUARE = 0.1  # AdaGrad's sum starts here, so that a tiny gradient makes 
 # The margin and dropout inflate the weights. Shrinking them changes no tag, and brings the mean
 # marginal near the accuracy on the dev sets of four corpora.
 _SHRINK = 0.65
+_CODE_RATE = 0.1  # The share of the step size at which the tags' codes move.
 
 
 class Corpus(NamedTuple):
@@ -108,7 +109,7 @@ class LinearLearner(Learner):
             loss = shortlist_loss(sums @ codes, *given)
             errors = loss.errors @ codes.T
             codes -= _stride(
-                state["code_squares"], slice(None), sums.T @ loss.errors, rate * CODE_RATE
+                state["code_squares"], slice(None), sums.T @ loss.errors, rate * _CODE_RATE
             )
         weights -= _stride(state["weight_squares"], rows, features.T @ errors, rate)
         state["moving_weights"][rows] = weights
@@ -117,9 +118,6 @@ class LinearLearner(Learner):
             stride = _stride(state["transition_squares"].ravel(), loss.taken, loss.moves, rate)
             state["moving_transitions"].ravel()[loss.taken] -= stride
         return loss.cost
-
-
-CODE_RATE = 0.1
 
 
 def _stride(squares: np.ndarray, where: Any, gradient: np.ndarray, rate: float) -> np.ndarray:

@@ -27,8 +27,7 @@ from mltagger.training.run import Run
 
 _BLOCK = 128  # The weights of so many tokens stay in the CPU's cache.
 _MOST_WEIGHTS = 500_000_000
-CODE_SIZE = MANY_TAGS
-CODE_SCALE = 0.05
+_CODE_SCALE = 0.05
 
 
 class LinearModel(ChainModel[LinearSettings]):
@@ -91,7 +90,7 @@ class LinearModel(ChainModel[LinearSettings]):
 
     def _first_arrays(self) -> dict[str, np.ndarray]:
         tags = len(self.labels.tags)
-        shape = self.features.size, (tags if tags <= MANY_TAGS else CODE_SIZE)
+        shape = self.features.size, min(tags, MANY_TAGS)
         if shape[0] * shape[1] > _MOST_WEIGHTS:
             raise UserError(
                 f"{shape[0]:,} features, for {tags:,} tags, make over {_MOST_WEIGHTS:,} weights. "
@@ -102,7 +101,7 @@ class LinearModel(ChainModel[LinearSettings]):
         if tags > MANY_TAGS:
             rng = np.random.default_rng(self.settings.random_seed)
             self.codes = arrays["codes"] = rng.choice(
-                np.float32([-CODE_SCALE, CODE_SCALE]), (shape[1], tags)
+                np.float32([-_CODE_SCALE, _CODE_SCALE]), (shape[1], tags)
             )
         return arrays
 

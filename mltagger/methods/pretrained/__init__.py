@@ -1,1 +1,1 @@
-"""The parts of `--method=pretrained`: a frozen encoder, a cache of its features, and a head."""
+"""`--method=pretrained`: a frozen encoder, and small heads that learn words from text labels."""

@@ -24,8 +24,8 @@ _PAGE_BYTES = 1 << 16
 class FeatureStore:
     """One file for each encoder and arithmetic, which several runs may share."""
 
-    def __init__(self, encoder: Encoder, folder: Path) -> None:
-        self._encoder, self.size = encoder, encoder.size
+    def __init__(self, folder: Path, encoder: Encoder) -> None:
+        self.size, self.groups = encoder.size, len(encoder.groups)
         self.path = folder / f"{_digest(encoder.identity).hex()[:16]}.sqlite"
 
     def of(self, texts: Sequence[Text]) -> np.ndarray:
@@ -35,17 +35,16 @@ class FeatureStore:
             rows = [store.execute(query, [_digest(t.tokens)]).fetchone()[0] for t in texts]
         return np.frombuffer(b"".join(rows), np.float16).reshape(-1, self.size)
 
-    def add(self, texts: Sequence[Text]) -> None:
+    def holds(self, texts: Sequence[Text]) -> bool:
+        return self.path.exists() and not self._lacking(texts)
+
+    def add(self, texts: Sequence[Text], encoder: Encoder) -> None:
         """Encodes what the store lacks, and saves as it goes."""
         self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with self._open() as store:
             store.execute(f"PRAGMA page_size = {_PAGE_BYTES}")
             store.execute("CREATE TABLE IF NOT EXISTS features (key BLOB PRIMARY KEY, rows)")
-            new = [
-                text
-                for key, text in {_digest(text.tokens): text for text in texts}.items()
-                if not store.execute("SELECT 1 FROM features WHERE key = ?", [key]).fetchone()
-            ]
+            new = self._lacking(texts)
             if not (tokens := sum(len(text.tokens) for text in new)):
                 return
             self._check_room(tokens)
@@ -54,11 +53,17 @@ class FeatureStore:
                 for chunk in chunks(sorted(new, key=lambda t: len(t.tokens)), _SAVE_EVERY_TOKENS):
                     words = [text.tokens for text in chunk]
                     ends = np.cumsum(list(map(len, words)))
-                    rows = map(np.ndarray.tobytes, np.split(self._encoder(words), ends[:-1]))
+                    rows = map(np.ndarray.tobytes, np.split(encoder(words), ends[:-1]))
                     with store:
                         pairs = zip(map(_digest, words), rows, strict=True)
                         store.executemany("INSERT OR IGNORE INTO features VALUES (?, ?)", pairs)
                     advance(int(ends[-1]))
+
+    def _lacking(self, texts: Sequence[Text]) -> list[Text]:
+        distinct = {_digest(text.tokens): text for text in texts}
+        query = "SELECT 1 FROM features WHERE key = ?"
+        with self._open() as store:
+            return [t for key, t in distinct.items() if not store.execute(query, [key]).fetchone()]
 
     def _check_room(self, tokens: int) -> None:
         if (size := tokens * self.size * 2) > shutil.disk_usage(self.path.parent).free:

@@ -1,75 +1,61 @@
-"""The small network that is trained on top of the frozen encoder."""
+"""The small network on top of the frozen encoder."""
 
-import keras
+from collections.abc import Mapping
+from typing import Any
+
 import numpy as np
 import tensorflow as tf
 
-from mltagger.layers.segments import Segments
-
-_UNITS = 64
+type Weights = Mapping[str, Any]  # Arrays or variables.
 
 
-class Head(keras.Layer):
-    """For each group of encoder layers, a classifier of its own with one hidden layer.
+def word_logits(weights: Weights, features: tf.Tensor, dropout: Any = 1.0) -> tf.Tensor:
+    """From `[tokens, groups * width]` to `[tokens, groups, folds, labels]`.
 
-    Each must explain the sentence labels alone. Their mean finds words better than one classifier
-    over all layers does, since they err on different words.
+    Each group of encoder layers has, for each fold, a classifier with one hidden layer. Each must
+    explain the texts' labels alone. Their mean finds words better than one classifier over all the
+    layers does, since they err on different words.
 
-    Call arguments:
-        features: float16 `[tokens, groups * width]`.
-        lengths: `[sentences]`.
-        dropout: `[sentences, groups * width]`, which multiplies each token of its sentence.
-
-    Returns:
-        The tokens' logits, `[tokens, groups, labels]`, and the sentences', which are the
-        logsumexp of their tokens'.
+    Args:
+        weights: `mean` and `scale` standardise the features. `hidden` is `[groups, width, folds *
+            units]`, `logit` is `[groups, folds * units, labels]`, and each has a `_bias`.
     """
-
-    def __init__(self, groups: int, width: int, labels: int) -> None:
-        super().__init__(autocast=False, name="head")
-        sizes = {"mean": groups * width, "scale": groups * width, "thresholds": labels}
-        self.fixed = {
-            name: self.add_weight((size,), "ones", trainable=False, name=name)
-            for name, size in sizes.items()
-        }
-        shapes = {"hidden": (groups, width, _UNITS), "hidden_bias": (groups, 1, _UNITS)}
-        shapes |= {"logit": (groups, _UNITS, labels), "logit_bias": (groups, 1, labels)}
-        self.learned = {name: self.add_weight(s, "zeros", name=name) for name, s in shapes.items()}
-        self.groups, self.built = groups, True
-
-    @property
-    def named_variables(self) -> dict[str, tf.Variable]:
-        return {weight.name: weight.value for weight in self.weights}
-
-    def start(self, sample: np.ndarray, mean_length: float, rng: np.random.Generator) -> None:
-        """Standardises by a sample of features, and starts each sentence near a score of 0.5."""
-        self.fixed["mean"].assign(sample.mean(0))
-        self.fixed["scale"].assign(1 / (sample.std(0) + 1e-3))
-        for kernel in (self.learned["hidden"], self.learned["logit"]):
-            kernel.assign(rng.uniform(-1, 1, kernel.shape) * kernel.shape[1] ** -0.5)
-        self.learned["logit_bias"].assign_sub(
-            np.full(self.learned["logit_bias"].shape, np.log(mean_length))
-        )
-
-    def call(
-        self, features: tf.Tensor, lengths: tf.Tensor, dropout: tf.Tensor | None = None
-    ) -> tuple[tf.Tensor, tf.Tensor]:
-        segments, weights = Segments(lengths), self.learned
-        scale = self.fixed["scale"].value
-        scale = scale if dropout is None else segments.spread(dropout * scale)
-        inputs = (tf.cast(features, tf.float32) - self.fixed["mean"].value) * scale
-        parts = zip(tf.split(inputs, self.groups, 1), tf.unstack(weights["hidden"]), strict=True)
-        hidden = tf.stack([part @ kernel for part, kernel in parts]) + weights["hidden_bias"]
-        logits = tf.nn.relu(hidden) @ weights["logit"].value + weights["logit_bias"]
-        logits = tf.transpose(logits, [1, 0, 2])
-        highest = tf.stop_gradient(segments.max(logits))
-        total = segments.sum(tf.exp(logits - segments.spread(highest)))
-        return logits, highest + tf.math.log(total)
-
-
-def sentence_losses(logits: tf.Tensor, targets: np.ndarray | tf.Tensor) -> tf.Tensor:
-    """Binary cross-entropy, `[sentences]`: the sum over labels, and the mean over groups."""
-    wanted = tf.broadcast_to(tf.cast(targets, tf.float32)[:, None], tf.shape(logits))
-    return tf.reduce_mean(
-        tf.reduce_sum(tf.nn.sigmoid_cross_entropy_with_logits(wanted, logits), 2), 1
+    groups, folds, labels = weights["logit_bias"].shape
+    inputs = (tf.cast(features, tf.float32) - weights["mean"]) * (weights["scale"] * dropout)
+    parts = zip(tf.split(inputs, groups, 1), tf.unstack(weights["hidden"]), strict=True)
+    hidden = tf.nn.relu(
+        tf.stack([part @ kernel for part, kernel in parts]) + weights["hidden_bias"]
     )
+    units = hidden.shape[2] // folds
+    hidden = tf.transpose(tf.reshape(hidden, [groups, -1, folds, units]), [0, 2, 1, 3])
+    logits = hidden @ tf.reshape(weights["logit"], [groups, folds, units, labels])
+    return tf.transpose(logits, [2, 0, 1, 3]) + weights["logit_bias"]
+
+
+def first_weights(
+    sample: np.ndarray, groups: int, folds: int, units: int, bias: np.ndarray, seed: int
+) -> dict[str, np.ndarray]:
+    """`sample` holds some features, and `bias` is what each label's word logits start at."""
+    rng, width = np.random.default_rng(seed), sample.shape[1] // groups
+    weights = {
+        "mean": sample.mean(0, np.float32),
+        "scale": 1 / (sample.std(0, np.float32) + 1e-3),
+        "hidden": rng.uniform(-1, 1, (groups, width, folds * units)) / width**0.5,
+        "hidden_bias": np.zeros((groups, 1, folds * units)),
+        "logit": rng.uniform(-1, 1, (groups, folds * units, len(bias))) / units**0.5,
+        "logit_bias": np.tile(bias, (groups, folds, 1)),
+    }
+    return {name: array.astype(np.float32) for name, array in weights.items()}
+
+
+def merged(weights: Weights, groups: int) -> dict[str, np.ndarray]:
+    """The first `groups`, with the folds' mean as one wider fold."""
+    size, folds = groups * weights["hidden"].shape[1], weights["logit_bias"].shape[1]
+    return {
+        "mean": weights["mean"][:size],
+        "scale": weights["scale"][:size],
+        "hidden": weights["hidden"][:groups],
+        "hidden_bias": weights["hidden_bias"][:groups],
+        "logit": weights["logit"][:groups] / np.float32(folds),
+        "logit_bias": weights["logit_bias"][:groups].mean(1, keepdims=True),
+    }

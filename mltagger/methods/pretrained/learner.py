@@ -1,85 +1,147 @@
-"""Training the head on cached features: Adam, with a rate that rises and then falls to 0."""
+"""Training the heads of all the folds at once, on stored features."""
 
 import math
 import time
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 import tensorflow as tf
+from scipy.special import logit
 
-from mltagger.console import progress
-from mltagger.training.batching import training_batches
-from mltagger.data.per_label import sentence_targets
-from mltagger.core.text import Sentence
+from mltagger.core.chunks import chunks
+from mltagger.core.example import Example, texts_of, word_targets_of
+from mltagger.core.labels import Labels
+from mltagger.core.scores import flagging_mask
 from mltagger.evaluation.counts import Results
-from mltagger.methods.pretrained.head import sentence_losses
+from mltagger.layers.segments import Segments
+from mltagger.layers.verdict import text_losses, word_losses
+from mltagger.methods.pretrained.features import FeatureStore
+from mltagger.methods.pretrained.head import first_weights, word_logits
+from mltagger.methods.pretrained.settings import PretrainedSettings
+from mltagger.system.log import progress
 from mltagger.training.optimiser import Optimiser
+from mltagger.training.schedule import Schedule
 from mltagger.training.variable_learner import VariableLearner
 
-if TYPE_CHECKING:
-    from mltagger.methods.pretrained import PretrainedTagger
-
-_BATCH_SIZE, _LEAST_BATCHES = 32, 8
-_LEAST_EPOCHS, _MOST_EPOCHS, _LEAST_STEPS = 4, 30, 600
-_WARM_UP_STEPS = 50
-_KEEP = 0.8
+FOLDS = 4
+_BATCH_TEXTS, _BATCH_TOKENS, _LEAST_BATCHES = 32, 6_000, 8
+_LEAST_EPOCHS, _MOST_EPOCHS, _LEAST_STEPS = 4, 30, 300
+_FEW_UNITS, _MANY_UNITS, _MANY_TEXTS = 16, 48, 5_000
+_KEEP = 0.5
+_WORD_WEIGHT = 1.0
+_LENGTH_SPEED = 10.0
+_SAMPLE_TOKENS = 10_000  # Enough for each feature's mean and deviation.
 
 
 class HeadLearner(VariableLearner):
-    def __init__(self, tagger: "PretrainedTagger", train: Sequence[Sentence]) -> None:
-        self._tagger, self._train, settings = tagger, train, tagger.settings
-        self._lengths = np.array([len(sentence.tokens) for sentence in train], np.int32)
-        self._targets = sentence_targets(train, tagger.tagset)
-        self.variables = tagger.head.named_variables
-        self._learned = {name: weight.value for name, weight in tagger.head.learned.items()}
+    """A text's logit for a label is the logsumexp of its words'.
+
+    It also gets a learned multiple of the text's log length, which tagging leaves out. So where
+    one class has the longer texts, the words need not account for that.
+
+    Args:
+        folds: The fold that must not learn from each example, or -1.
+    """
+
+    def __init__(
+        self,
+        train: Sequence[Example],
+        folds: np.ndarray,
+        store: FeatureStore,
+        labels: Labels,
+        settings: PretrainedSettings,
+    ) -> None:
+        self._train, self._store, self._labels, self._seed = (
+            train,
+            store,
+            labels,
+            settings.random_seed,
+        )
+        self._lengths = np.array([len(example.tokens) for example in train], np.int32)
+        self._targets = np.array([example.targets for example in train], np.float32)
+        self._learns = (folds[:, None] != np.arange(FOLDS)).astype(np.float32)
+        logs = np.log(self._lengths.clip(*np.quantile(self._lengths, [0.05, 0.95])))
+        self._sizes = ((logs - logs.mean()) * _LENGTH_SPEED).astype(np.float32)
+
+        arrays = self._first_weights(store.groups)
+        arrays["length"] = np.zeros_like(arrays["logit_bias"])
+        self.variables = {name: tf.Variable(array) for name, array in arrays.items()}
+        self._learned = {k: v for k, v in self.variables.items() if k not in ("mean", "scale")}
         self.optimiser = Optimiser(self._learned, "adam", clip=0)
-        batches = len(self._batches(np.random.default_rng(0)))
-        enough = int(np.clip(math.ceil(_LEAST_STEPS / batches), _LEAST_EPOCHS, _MOST_EPOCHS))
-        self.epochs = self.warm_up_epochs = settings.head_epochs or enough
-        self._all_steps = self.epochs * batches
-        grid, ids = tf.TensorSpec([None, None]), tf.TensorSpec([None], tf.int32)
-        features = tf.TensorSpec([None, tagger.features.size], tf.float16)
-        signature = features, ids, grid, grid, tf.TensorSpec([]), tf.TensorSpec([], tf.int32)
-        self._compiled_step = tf.function(self._step, signature, autograph=False)
+
+        per_text = min(_BATCH_TOKENS / self._lengths.mean(), len(train) / _LEAST_BATCHES)
+        batches = math.ceil(len(train) / max(1, min(_BATCH_TEXTS, per_text)))
+        enough = min(max(math.ceil(_LEAST_STEPS / batches), _LEAST_EPOCHS), _MOST_EPOCHS)
+        self.schedule = Schedule(settings.head_epochs or enough, batches)
+        self.epochs = self.schedule.epochs
+        self._is_taught = any(example.word_targets is not None for example in train)
+        grid, row = tf.TensorSpec([None, None]), tf.TensorSpec([None])
+        inputs = [tf.TensorSpec([None, store.size], tf.float16), tf.TensorSpec([None], tf.int32)]
+        inputs += [grid, grid, grid, grid, row, tf.TensorSpec([]), tf.TensorSpec([], tf.int32)]
+        self._compiled_step = tf.function(self._step, inputs, autograph=False)
 
     def train_epoch(self, epoch: int, learningrate: float) -> Results:
-        start, tagger, sentences = time.perf_counter(), self._tagger, self._train
-        rng = np.random.default_rng([tagger.settings.random_seed, epoch])
-        batches, cost = self._batches(rng), 0.0
+        start, cost, rng = time.perf_counter(), 0.0, np.random.default_rng([self._seed, epoch])
+        batches = np.array_split(rng.permutation(len(self._train)), self.schedule.batches)
         with progress(f"Epoch {epoch}", len(batches)) as advance:
             for batch in batches:
                 self.steps += 1
-                share = min(self.steps / _WARM_UP_STEPS, 1 - self.steps / (self._all_steps + 1))
-                kept = rng.random((len(batch), tagger.features.size), np.float32) < _KEEP
+                examples = [self._train[index] for index in batch]
+                kept = rng.random((len(batch), self._store.size), np.float32) < _KEEP
                 loss = self._compiled_step(
-                    tagger.features.of([sentences[index] for index in batch]),
+                    self._store.of(texts_of(examples)),
                     self._lengths[batch],
-                    self._targets[batch].astype(np.float32),
                     kept / np.float32(_KEEP),
-                    np.float32(learningrate * max(share, 0)),
+                    self._targets[batch],
+                    word_targets_of(examples if self._is_taught else examples[:1]),
+                    self._learns[batch],
+                    self._sizes[batch],
+                    np.float32(learningrate * self.schedule.share(self.steps)),
                     np.int32(self.steps),
                 )
                 cost += float(loss)
                 advance(1)
         seconds = time.perf_counter() - start
-        return {"cost_sum": cost, "cost_avg": cost / len(sentences), "time": seconds}
+        return {"cost_sum": cost, "cost_avg": cost / len(self._train), "time": seconds}
 
-    def _batches(self, rng: np.random.Generator) -> list[list[int]]:
-        size = min(_BATCH_SIZE, math.ceil(len(self._lengths) / _LEAST_BATCHES))
-        return training_batches(self._lengths.tolist(), size, False, rng)
+    def _first_weights(self, groups: int) -> dict[str, np.ndarray]:
+        """Each text starts at its labels' shares of the data."""
+        labels, order = (
+            self._labels,
+            np.random.default_rng(self._seed).permutation(len(self._train)),
+        )
+        sample = next(chunks((self._train[index] for index in order), _SAMPLE_TOKENS))
+        shares = (self._targets.sum(0) + 0.5) / (len(self._targets) + 1)
+        if labels.kind == "any":
+            odds = logit(shares)
+        else:
+            odds = np.log(shares / (shares[labels.columns[labels.none]] if labels.none else 1))
+        is_hard = len(labels.flagging) > 2 or len(self._train) >= _MANY_TEXTS
+        units, bias = _MANY_UNITS if is_hard else _FEW_UNITS, odds - np.log(self._lengths.mean())
+        features = self._store.of(texts_of(sample))
+        return first_weights(features, groups, FOLDS, units, bias, self._seed)
 
     def _step(
         self,
         features: tf.Tensor,
         lengths: tf.Tensor,
-        targets: tf.Tensor,
         dropout: tf.Tensor,
+        targets: tf.Tensor,
+        word_targets: tf.Tensor,
+        learns: tf.Tensor,
+        sizes: tf.Tensor,
         rate: tf.Tensor,
         step: tf.Tensor,
     ) -> tf.Tensor:
+        segments, labels = Segments(lengths), self._labels
         with tf.GradientTape() as tape:
-            _, logits = self._tagger.head(features, lengths, dropout)
-            loss = tf.reduce_sum(sentence_losses(logits, targets))
+            words = word_logits(self.variables, features, segments.spread(dropout))
+            texts = segments.logsumexp(words) + sizes[:, None, None, None] * self._learned["length"]
+            losses = text_losses(texts * flagging_mask(labels), targets[:, None, None], labels)
+            if self._is_taught:
+                losses += _WORD_WEIGHT * segments.sum(
+                    word_losses(words, word_targets[:, None, None])
+                )
+            loss = tf.reduce_sum(tf.reduce_mean(losses, 1) * learns) / (FOLDS - 1)
         self.optimiser.apply(tape.gradient(loss, self._learned), rate, step)
         return loss

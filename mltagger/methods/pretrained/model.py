@@ -1,134 +1,146 @@
-"""A frozen pretrained encoder, and a small head that learns words from sentence labels."""
+"""A frozen pretrained encoder, and a small head that learns words from the labels of texts."""
 
-from collections.abc import Sequence
+import functools
+from collections.abc import Callable, Sequence
 from itertools import chain
 from pathlib import Path
 
 import numpy as np
 import tensorflow as tf
-from scipy.special import expit
 
-from mltagger.core.calibration import centred, word_threshold
-from mltagger.training.batching import chunks
-from mltagger.data.dataset import Dataset
-from mltagger.data.per_label import sentence_targets
-from mltagger.core.text import Sentence
-from mltagger.core.tagged import Tagged
 from mltagger.core.errors import UserError
-from mltagger.evaluation.counts import Results
+from mltagger.core.example import Dataset, Example, texts_of
+from mltagger.core.scores import Scores
+from mltagger.core.text import Text
+from mltagger.encoders.checkpoint import Checkpoint
+from mltagger.encoders.choice import choose_encoder
+from mltagger.encoders.encoder import Encoder
+from mltagger.layers.segments import Segments
+from mltagger.methods.model import Fitted, Model
+from mltagger.methods.pretrained.decision import decide
+from mltagger.methods.pretrained.features import FeatureStore
+from mltagger.methods.pretrained.head import word_logits
+from mltagger.methods.pretrained.settings import PretrainedSettings
 from mltagger.system.files import read_json, write_json
-from mltagger.methods.model import Tagger
-from mltagger.methods.pretrained.features import Features
-from mltagger.methods.pretrained.head import Head, sentence_losses
-from mltagger.methods.pretrained.learner import HeadLearner
-from mltagger.encoders.checkpoint import Source
-from mltagger.methods.pretrained.spreading import spread
+from mltagger.system.log import log
 from mltagger.training.devices import limit_gpu_memory
-from mltagger.training.loop import run_epochs
 from mltagger.training.run import Run
 
 _ENCODER, _WEIGHTS = "encoder.json", "weights.npz"
 _GROUPS = 3
-_PERCENTILE, _LEAST_THRESHOLD = 18, 1e-4
-_SAMPLE_TOKENS = 20_000  # Enough for each feature's mean and deviation.
+_TINY = 1e-7
 
 
-class PretrainedTagger(Tagger):
+class PretrainedModel(Model[PretrainedSettings]):
+    """
+    Attributes:
+        groups: The encoder's layers, in the groups that are averaged. It runs no further.
+        weights: Those of `word_logits` and `decide`.
+    """
+
     chunk_tokens = 8_000
-    features: Features
-    head: Head
+    uses_tensorflow = True
+    checkpoint: Checkpoint
+    groups: list[list[int]]
+    weights: dict[str, np.ndarray]
+    _store: FeatureStore | None = None
 
-    def fit(self, data: Dataset, run: Run) -> Results:
-        source = Source.find(self.settings.encoder)
-        layers = np.arange(1, 1 + min(self.settings.encoder_layers or source.depth, source.depth))
-        self._build(source, [g.tolist() for g in np.array_split(layers, _GROUPS) if len(g)])
-        self.features.store(list(chain(data.train, data.dev, *data.tests)))
+    def fit(self, data: Dataset, run: Run) -> Fitted:
+        from mltagger.methods.pretrained.fitting import cross_fit, name_examples  # SciPy is slow.
 
-        rng = np.random.default_rng(self.settings.random_seed)
-        shuffled = (data.train[index] for index in rng.permutation(len(data.train)))
-        sample = next(chunks(shuffled, _SAMPLE_TOKENS))
-        rows = self.features.of(sample).astype(np.float32)
-        self.head.start(rows, len(rows) / len(sample), rng)
-        learner = HeadLearner(self, data.train)
-        epochs = min(self.settings.epochs or learner.epochs, learner.epochs)
-        self.settings = self.settings.replace(epochs=epochs)
-        return run_epochs(learner, self, data, run)
+        name, reason = self.settings.encoder, "it was named"
+        if name is None:
+            categories = len(self.labels.flagging) > 2
+            name, reason = choose_encoder([e.tokens for e in data.train], categories)
+        log.info(f"The encoder is {name}, since {reason}.")
+        self._use(Checkpoint.find(name))
+        settings, depth = self.settings, self.checkpoint.depth
+        layers = np.arange(1, 1 + min(settings.encoder_layers or depth, depth))
+        groups = [group.tolist() for group in np.array_split(layers, _GROUPS) if len(group)]
+        encoder = Encoder(self.checkpoint, groups, exact=not settings.encoder_bfloat16)
+        store = FeatureStore(Path(settings.feature_cache or run.scratch).expanduser(), encoder)
+        train = [*data.train, *name_examples(self.labels)]
+        store.add(texts_of(train), encoder)
+        if settings.feature_cache:
+            store.add(texts_of(chain(data.dev, *data.tests)), encoder)
+            self._store = store
+        del encoder  # Its weights are large.
+        self.weights, fitted = cross_fit(train, len(data.train), store, self.labels, settings, run)
+        self.groups = groups[: len(self.weights["hidden"])]
+        log.info(f"Tagging will run {self.groups[-1][-1]} of the encoder's {depth} layers.")
+        return fitted
 
-    def calibrate(self, positives: Sequence[Sentence]) -> None:
-        highest = []
-        for chunk in chunks(positives, self.chunk_tokens):
-            scores, _, lengths = self._run(chunk)
-            highest.append(np.maximum.reduceat(scores, lengths.cumsum() - lengths))
-        targets = sentence_targets(positives, self.tagset)
-        labels = zip(np.concatenate(highest).T, targets.T, strict=True)
-        self.head.fixed["thresholds"].assign(
-            [word_threshold(top[wanted], _PERCENTILE, _LEAST_THRESHOLD) for top, wanted in labels]
-        )
+    def score(self, texts: Sequence[Text]) -> Scores:
+        return Scores(*self._tagging([text.tokens for text in texts]))
 
-    def predict(self, sentences: Sequence[Sentence]) -> list[Tagged]:
-        return self._tagged(sentences, *self._run(sentences)[:2])
+    def score_with_cost(self, examples: Sequence[Example]) -> tuple[Scores, float | None]:
+        texts = texts_of(examples)
+        if self._store and self._store.holds(texts):
+            features = self._store.of(texts)[:, : len(self.weights["mean"])]
+            lengths = tf.constant([len(text.tokens) for text in texts])
+            scores = Scores(*map(np.asarray, self.head(features, lengths)))
+        else:
+            scores = self.score(texts)
+        chances = np.clip(np.asarray(scores.texts), _TINY, 1 - _TINY)
+        targets = np.array([example.targets for example in examples])
+        absences = (1 - targets) * np.log1p(-chances) * (self.labels.kind == "any")
+        return scores, -float((targets * np.log(chances) + absences).sum())
 
-    def tag_with_cost(self, sentences: Sequence[Sentence]) -> tuple[list[Tagged], float | None]:
-        tagged, cost = [], 0.0
-        for chunk in chunks(sentences, self.chunk_tokens):
-            scores, logits, _ = self._run(chunk)
-            tagged += self._tagged(chunk, scores, logits)
-            losses = sentence_losses(logits, sentence_targets(chunk, self.tagset))
-            cost += float(tf.reduce_sum(losses))
-        return tagged, cost
+    def head(self, features: tf.Tensor, lengths: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+        """The scores of words and of texts."""
+        logits = word_logits(self.weights, features)[:, :, 0]
+        return decide(logits, Segments(lengths), self.weights, self.labels, self.settings)[:2]
+
+    def graph(self) -> tf.Module:
+        from mltagger.encoders.graph import GraphEncoder  # Only an export needs its tables.
+
+        return _Graph(GraphEncoder(self.checkpoint, self.groups, self._is_legacy), self.head)
 
     def write(self, folder: Path) -> None:
-        source = self.features.source
-        record = {"name": self.settings.encoder, "commit": source.commit, "sha256": source.sha256}
-        write_json(folder / _ENCODER, record | {"groups": self.features.groups})
-        arrays = {name: x.numpy() for name, x in self.head.named_variables.items()}
-        np.savez(folder / _WEIGHTS, allow_pickle=False, **arrays)
+        checkpoint = self.checkpoint
+        record = {"name": self.settings.encoder, "commit": checkpoint.commit}
+        write_json(folder / _ENCODER, record | {"sha256": checkpoint.sha256, "groups": self.groups})
+        np.savez(folder / _WEIGHTS, allow_pickle=False, **self.weights)
 
-    def read(self, folder: Path) -> None:
-        stored, name = read_json(folder / _ENCODER), self.settings.encoder
-        source = Source.find(name, stored["commit"] if name == stored["name"] else None)
-        if source.sha256 != stored["sha256"]:
+    def read(self, folder: Path, version: int) -> None:
+        stored = read_json(folder / _ENCODER)
+        name = self.settings.encoder or stored["name"]
+        checkpoint = Checkpoint.find(name, stored["commit"] if name == stored["name"] else None)
+        if checkpoint.sha256 != stored["sha256"]:
             revision = f" at revision {stored['commit']}" if stored["commit"] else ""
             raise UserError(
                 f"This model was trained on the encoder {stored['name']}{revision}, and the files "
-                f"of {source.name} differ. Name a copy of that one with --encoder, or train again."
+                f"of {checkpoint.name} differ. Name a copy of that one with --encoder, or train "
+                "again."
             )
-        self._build(source, stored["groups"])
+        self._use(checkpoint)
+        self.groups = stored["groups"]
         with (folder / _WEIGHTS).open("rb") as file, np.load(file) as arrays:
-            for key, variable in self.head.named_variables.items():
-                variable.assign(arrays[key])
+            self.weights = dict(arrays)
+        if lacking := {"mean", "scale", "hidden", "logit", "thresholds"} - self.weights.keys():
+            raise KeyError(min(lacking))
 
-    def _build(self, source: Source, groups: list[list[int]]) -> None:
+    @property
+    def _is_legacy(self) -> bool:
+        """Whether it was trained for format 1 or 2, on an encoder computed as those had it."""
+        return "text_scale" not in self.weights
+
+    @functools.cached_property
+    def _tagging(self) -> Callable[[Sequence[Sequence[str]]], tuple[np.ndarray, np.ndarray]]:
+        exact = self._is_legacy or not self.settings.encoder_bfloat16
+        return Encoder(self.checkpoint, self.groups, exact, self._is_legacy).then(self.head)
+
+    def _use(self, checkpoint: Checkpoint) -> None:
         limit_gpu_memory(self.settings)
-        self.settings = self.settings.replace(encoder=source.name)
-        self.features = Features(source, groups, self.settings.encoder_bfloat16)
-        self.head = Head(len(groups), source.width, len(self.tagset.tags) - 1)
-        specs = (
-            tf.TensorSpec([None, self.features.size], tf.float16),
-            tf.TensorSpec([None], "int32"),
-        )
-        self._logits = tf.function(self.head.call, specs, autograph=False)
-
-    def _run(self, sentences: Sequence[Sentence]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Word scores before the threshold is applied, the sentences' logits, and their lengths."""
-        lengths = np.array([len(sentence.tokens) for sentence in sentences], np.int32)
-        words, wholes = self._logits(self.features.of(sentences), lengths)
-        shares = self.settings.spread_forward, self.settings.spread_back
-        return (
-            spread(expit(words.numpy().mean(1, float)), lengths, *shares),
-            wholes.numpy(),
-            lengths,
-        )
-
-    def _tagged(
-        self, sentences: Sequence[Sentence], scores: np.ndarray, logits: np.ndarray
-    ) -> list[Tagged]:
-        scores = centred(scores, self.head.fixed["thresholds"].numpy())
-        words = _strongest(scores, self.settings.threshold)
-        return self.results(sentences, *words, *_strongest(expit(logits.mean(1)), 0.5))
+        self.checkpoint, self.settings = checkpoint, self.settings.replace(encoder=checkpoint.name)
 
 
-def _strongest(scores: np.ndarray, threshold: float) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's highest score, and the id of that label or, below the threshold, the negative."""
-    highest = scores.max(1)
-    return highest, (1 + scores.argmax(1)) * (highest >= threshold)
+class _Graph(tf.Module):
+    max_tokens = 20_000  # About a minute's work for a small CPU.
+
+    def __init__(self, encoder: Callable, head: Callable) -> None:
+        super().__init__()
+        self._encoder, self._head = encoder, head
+
+    def __call__(self, tokens: tf.Tensor, lengths: tf.Tensor) -> Scores:
+        return Scores(*self._head(self._encoder(tokens, lengths), lengths))

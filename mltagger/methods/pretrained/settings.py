@@ -9,15 +9,25 @@ from mltagger.training.settings import EpochSettings, GpuSettings
 class PretrainedSettings(GpuSettings, EpochSettings, ModelSettings):
     """The `pretrained` method"""
 
-    encoder: str = setting("FacebookAI/roberta-base", "A Hugging Face model, or a local folder.")
-    encoder_layers: int | None = setting(
-        None, "Run only the encoder's first layers, which is faster; blank is all.", least=1
+    encoder: str | None = setting(
+        None, "A Hugging Face model, or a local folder; blank lets the texts and labels choose."
     )
-    encoder_bfloat16: bool = setting(True, "Multiply in bfloat16, on a CPU that is faster at it.")
+    encoder_layers: int | None = setting(
+        None,
+        "Run only so many of its layers; blank lets held-out texts choose.",
+        least=1,
+        fixed=True,
+    )
+    encoder_bfloat16: bool = setting(
+        True, "Multiply in lower precision, on a CPU that is faster so."
+    )
+    feature_cache: str | None = setting(
+        None, "A folder that keeps encoded texts between runs; blank keeps none.", local=True
+    )
     head_epochs: int | None = setting(
         None, "Passes over which the rate falls to 0; blank is 4, or more for small data.", least=1
     )
-    head_rate: float = setting(0.001, "The highest step size, in place of `learningrate`.", above=0)
+    head_rate: float = setting(0.003, "The highest step size, in place of `learningrate`.", above=0)
     spread_forward: float = setting(
         0.3, "The share of a word's score that the next word gets.", least=0, most=1
     )

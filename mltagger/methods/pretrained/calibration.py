@@ -1,0 +1,94 @@
+"""Depth and thresholds, from what each fold's heads make of the texts that they never saw."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit, log_softmax, logit
+
+from mltagger.core.calibration import best_cut
+from mltagger.core.labels import Labels
+from mltagger.core.scores import flagging_mask
+
+# How much worse than the best depth a third, or two thirds, of the layers may rank texts.
+_TOLERANCES = (0.01, 0.004)
+_ENOUGH_TO_CHOOSE = 200
+_BALANCE = 0.5  # How far a rare label is lifted: 0 favours accuracy, and 1 macro F1.
+_PERCENTILE, _MARGIN, _USUAL_LENGTH = 35, 0.5, 40
+_LOWEST, _HIGHEST = 1e-6, 0.95
+_ENOUGH_MARKS = 30
+
+
+def choose_groups(by_depth: Sequence[np.ndarray], targets: np.ndarray, labels: Labels) -> int:
+    """The fewest groups of layers that judge texts about as well as any. Each has its logits."""
+    from sklearn.metrics import average_precision_score, roc_auc_score
+
+    has = (targets >= 0.5).ravel()
+    if len(targets) < _ENOUGH_TO_CHOOSE or has.all() or not has.any():
+        return len(by_depth)
+    measure = roc_auc_score if labels.is_binary else average_precision_score
+    ranks = [log_softmax(z, 1) if labels.kind == "one" else z for z in by_depth]
+    merits = [measure(has, rank.ravel()) for rank in ranks]
+    enough = zip(merits, _TOLERANCES[: len(merits) - 1], strict=False)
+    return next((n for n, (m, gap) in enumerate(enough, 1) if m >= max(merits) - gap), len(merits))
+
+
+def text_calibration(
+    logits: np.ndarray, targets: np.ndarray, labels: Labels
+) -> tuple[np.ndarray, np.ndarray]:
+    """A scale and each label's shift, after which 0.5, or the highest score, is the boundary."""
+    if labels.kind == "one":
+        flags = flagging_mask(labels)
+        scale, shift = _platt(logits, targets, flags[None], labels)
+        shares = (targets.sum(0) + 1) / len(targets)
+        return np.float32(scale), np.float32(shift - _BALANCE * np.log(shares))
+    scale, shift = _platt(logits, targets, np.eye(len(labels.names)), labels)
+    chances, has = expit(logits * scale + shift), targets >= 0.5
+    # With true chances, F1 is highest at a threshold of half that F1 (Lipton et al. 2014).
+    merits = [best_cut(*pair)[1] for pair in zip(chances.T, has.T, strict=True)]
+    return np.float32(scale), np.float32(shift - logit(np.clip(merits, 0.3, 1) / 2))
+
+
+def _platt(
+    logits: np.ndarray, targets: np.ndarray, shifts: np.ndarray, labels: Labels
+) -> tuple[float, np.ndarray]:
+    """Fits a scale, and a multiple of each row of `shifts`. A weak prior holds both to reason."""
+    logits = logits.astype(float)
+
+    def cost(x: np.ndarray) -> tuple[float, np.ndarray]:
+        z = logits * x[0] + x[1:] @ shifts
+        if labels.kind == "one":
+            logs = log_softmax(z, 1)
+            loss, errors = -(targets * logs).sum(), np.exp(logs) * targets.sum(1)[:, None] - targets
+        else:
+            loss, errors = (np.logaddexp(0, z) - targets * z).sum(), expit(z) - targets
+        pull = np.r_[x[0] - 1, x[1:] / 4]
+        slopes = np.r_[(errors * logits).sum(), shifts @ errors.sum(0)]
+        return loss + pull @ np.r_[x[0] - 1, x[1:]] / 2, slopes + pull
+
+    bounds = [(0.1, None), *[(None, None)] * len(shifts)]
+    best = minimize(cost, np.r_[1.0, np.zeros(len(shifts))], jac=True, bounds=bounds).x
+    return best[0], best[1:] @ shifts
+
+
+def word_thresholds(chances: np.ndarray, lengths: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    """A little under the top word of most texts that have the label.
+
+    Long texts have many telling words, of which the top one stands out further.
+    """
+    tops = np.maximum.reduceat(chances, lengths.cumsum() - lengths).clip(_LOWEST, 1 - _LOWEST)
+    pairs = zip(tops.T, targets.T >= 0.5, strict=True)
+    usual = [np.percentile(top[has], _PERCENTILE) if has.any() else 0.5 for top, has in pairs]
+    margin = _MARGIN + np.log(max(1, np.median(lengths) / _USUAL_LENGTH))
+    return np.float32(expit(logit(usual) - margin).clip(_LOWEST, _HIGHEST))
+
+
+def with_marks(thresholds: np.ndarray, chances: np.ndarray, marks: np.ndarray) -> np.ndarray:
+    """Where corrections mark and clear enough words for a label, they set its threshold."""
+    thresholds = thresholds.copy()
+    for label, (scores, marked) in enumerate(zip(chances.T, marks.T, strict=True)):
+        # Words that were picked out one by one are no fair sample of those to clear.
+        if 2 * _ENOUGH_MARKS <= 2 * (marked == 1).sum() <= (marked == 0).sum():
+            known = ~np.isnan(marked)
+            thresholds[label] = best_cut(scores[known], marked[known] == 1)[0]
+    return thresholds.clip(_LOWEST, _HIGHEST)

@@ -1,0 +1,115 @@
+"""Cross-fitting: every text trains three of four heads, and the fourth says how good they are."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import tensorflow as tf
+
+from mltagger.core.chunks import chunks
+from mltagger.core.example import Example, texts_of, word_targets_of
+from mltagger.core.labels import Labels
+from mltagger.core.scores import Scores
+from mltagger.core.text import Text
+from mltagger.layers.segments import Segments
+from mltagger.methods.model import Fitted, HeldOut
+from mltagger.methods.pretrained import calibration
+from mltagger.methods.pretrained.decision import decide, pooled, word_chances
+from mltagger.methods.pretrained.features import FeatureStore
+from mltagger.methods.pretrained.head import Weights, merged, word_logits
+from mltagger.methods.pretrained.learner import FOLDS, HeadLearner
+from mltagger.methods.pretrained.settings import PretrainedSettings
+from mltagger.training.loop import run_epochs
+from mltagger.training.run import Run
+from mltagger.training.split import draw_folds
+
+_NAME_COPIES = 4
+_CHUNK_TOKENS = 4_000
+_MOST_TOKENS, _MOST_SCORES = 500_000, 20_000_000  # Of the texts that are judged out of fold.
+
+
+class _Unseen(NamedTuple):
+    """Some examples, and their word logits `[tokens, groups, labels]` out of fold."""
+
+    examples: list[Example]
+    logits: np.ndarray
+
+    @property
+    def segments(self) -> Segments:
+        return Segments(tf.constant([len(example.tokens) for example in self.examples]))
+
+
+def cross_fit(
+    examples: Sequence[Example],
+    real: int,
+    store: FeatureStore,
+    labels: Labels,
+    settings: PretrainedSettings,
+    run: Run,
+) -> tuple[dict[str, np.ndarray], Fitted]:
+    """The weights of as many groups as are needed. Only the first `real` examples are held out."""
+    train, groups = examples[:real], store.groups
+    folds = draw_folds(train, FOLDS, settings.random_seed)
+    corrected = [index for index, example in enumerate(train) if example.corrected]
+    marked = [corrected[fold::FOLDS] for fold in range(FOLDS)]
+    fold_of = np.full(len(examples), -1)
+    for fold in range(FOLDS):
+        fold_of[folds[fold] + marked[fold]] = fold
+    learner = HeadLearner(examples, fold_of, store, labels, settings)
+    stopping = learner.schedule.stopping(settings.epochs)
+    results, heads = run_epochs(learner, run, settings.head_rate, stopping), learner.weights()
+
+    folds = _thinned(folds, train, len(labels.names))
+    unseen = _out_of_fold(heads, store, train, folds if any(folds) else marked)
+    targets, segments = np.array([e.targets for e in unseen.examples]), unseen.segments
+    depths = range(1, groups + 1)
+    by_depth = [pooled(unseen.logits[:, :n], segments, labels).numpy() for n in depths]
+    if settings.encoder_layers is None:
+        groups = calibration.choose_groups(by_depth, targets, labels)
+    weights, logits = merged(heads, groups), unseen.logits[:, :groups]
+    scale, shift = calibration.text_calibration(by_depth[groups - 1], targets, labels)
+    chances = word_chances(logits, segments, settings).numpy()
+    thresholds = calibration.word_thresholds(chances, segments.lengths.numpy(), targets)
+    if corrected:
+        taught = _out_of_fold(heads, store, train, _thinned(marked, train, len(labels.names)))
+        chances = word_chances(taught.logits[:, :groups], taught.segments, settings).numpy()
+        thresholds = calibration.with_marks(thresholds, chances, word_targets_of(taught.examples))
+    weights |= {"text_scale": scale, "text_shift": shift, "thresholds": thresholds}
+    words, texts, _ = decide(logits, segments, weights, labels, settings)
+    held_out = HeldOut(folds, Scores(np.asarray(words), np.asarray(texts)))
+    return weights, Fitted(results, held_out if any(folds) else None)
+
+
+def name_examples(labels: Labels) -> list[Example]:
+    """A category's name is a text that has it, and a rare one has few others."""
+    if len(labels.flagging) <= 2 or labels.of_tokens:
+        return []
+    rows = np.eye(len(labels.names), dtype=np.float32)
+    names = {name: re.findall(r"[^\W\d_]{2,}", name) for name in labels.flagging}
+    # Names such as `class_1` and `class_2` say nothing.
+    spellings = [words for words in names.values() if words]
+    return _NAME_COPIES * [
+        Example(Text(words), rows[labels.columns[name]])
+        for name, words in names.items()
+        if spellings.count(words) == 1
+    ]
+
+
+def _thinned(folds: list[list[int]], train: Sequence[Example], labels: int) -> list[list[int]]:
+    """An even sample, where all would take too much memory."""
+    tokens = sum(len(train[index].tokens) for fold in folds for index in fold)
+    step = tokens // min(_MOST_TOKENS, _MOST_SCORES // labels) + 1
+    rng = np.random.default_rng(0)
+    return [sorted(rng.permutation(fold)[::step].tolist()) for fold in folds]
+
+
+def _out_of_fold(
+    heads: Weights, store: FeatureStore, train: Sequence[Example], folds: list[list[int]]
+) -> _Unseen:
+    examples, logits = list[Example](), []
+    for fold, indices in enumerate(folds):
+        for chunk in chunks((train[index] for index in indices), _CHUNK_TOKENS):
+            examples += chunk
+            logits.append(word_logits(heads, store.of(texts_of(chunk)))[:, :, fold].numpy())
+    return _Unseen(examples, np.concatenate(logits))

@@ -1,0 +1,1 @@
+"""What `mltagger distil` trains: convolutions over the piece embeddings of an encoder."""

@@ -1,0 +1,59 @@
+"""Three convolutions over words, each word the mean of its pieces' frozen embeddings."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+
+from mltagger.core.labels import Labels
+from mltagger.layers.segments import Segments
+from mltagger.layers.verdict import text_logits
+
+_DIMENSIONS, _CHANNELS = 192, 128
+_REACHES = (1, 2, 4)
+_MOST_NUMBERS = 16_000_000  # In the table, which keeps a model under 50 MB.
+_SAMPLE_PIECES = 30_000
+
+
+def reduced(embeddings: np.ndarray) -> np.ndarray:
+    """float16 `[pieces, dimensions]`: the main components, with a deviation of 1 overall."""
+    sample = embeddings[:: len(embeddings) // _SAMPLE_PIECES + 1].astype(np.float32)
+    mean, size = sample.mean(0), min(_DIMENSIONS, _MOST_NUMBERS // len(embeddings))
+    axes = np.linalg.eigh(np.cov(sample.T))[1][:, ::-1][:, :size].astype(np.float32)
+    table = embeddings @ axes - mean @ axes
+    return (table / table.std()).astype(np.float16)
+
+
+def first_weights(dimensions: int, shares: np.ndarray, seed: int) -> dict[str, np.ndarray]:
+    """`shares` is `[2, labels]`: how many of the words, and of the texts, have each label."""
+    rng, weights = np.random.default_rng(seed), {}
+    for layer in range(len(_REACHES)):
+        inputs = 3 * (_CHANNELS if layer else dimensions)
+        weights[f"kernel_{layer}"] = rng.normal(0, inputs**-0.5, (inputs, _CHANNELS))
+        weights[f"bias_{layer}"] = np.zeros(_CHANNELS)
+    weights["output"] = rng.normal(0, 0.01, (_CHANNELS, shares.size))
+    weights["output_bias"] = np.log(shares.ravel() + 1e-4)
+    return {name: array.astype(np.float32) for name, array in weights.items()}
+
+
+def embedded(vectors: tf.Tensor, counts: tf.Tensor) -> tf.Tensor:
+    """From the pieces' vectors to the words', given how many pieces each word has."""
+    sums = Segments(counts).sum(tf.cast(vectors, tf.float32))
+    return sums * tf.math.rsqrt(tf.cast(counts, tf.float32))[:, None]
+
+
+def logits(
+    weights: Mapping[str, Any], words: tf.Tensor, segments: Segments, labels: Labels
+) -> tuple[tf.Tensor, tf.Tensor]:
+    """Those of the words, `[tokens, labels]`, and of the texts, `[texts, labels]`."""
+    for layer, reach in enumerate(_REACHES):
+        near = tf.concat(
+            [segments.shifted(words, -reach), words, segments.shifted(words, reach)], 1
+        )
+        new = tf.nn.relu(
+            tf.nn.bias_add(near @ weights[f"kernel_{layer}"], weights[f"bias_{layer}"])
+        )
+        words = words + new if layer else new
+    of_words, votes = tf.split(words @ weights["output"] + weights["output_bias"], 2, 1)
+    return of_words, text_logits(votes, segments, labels)
