@@ -72,6 +72,11 @@ class Labels:
         return self.kind == "any" and len(self.names) == 1
 
     @property
+    def are_categories(self) -> bool:
+        """Whether there are more labels to find than a pair of opposites."""
+        return len(self.flagging) > 2
+
+    @property
     def outside(self) -> str:
         """The label of a word that is not flagged."""
         if self.none is not None:

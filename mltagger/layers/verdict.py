@@ -22,10 +22,13 @@ def text_logits(logits: tf.Tensor, segments: Segments, labels: Labels) -> tf.Ten
     highest = segments.max(logits)
     if labels.kind == "any":
         return highest
-    flags = flagging_mask(labels)
-    silent, pooled = (1 - flags) * np.float32(_LOWEST), segments.logsumexp(logits)
-    lead = tf.reduce_max(highest + silent, -1, True) - tf.reduce_max(pooled + silent, -1, True)
-    return (pooled + lead) * flags
+    pooled = segments.logsumexp(logits)
+    return (pooled + strongest(highest, labels) - strongest(pooled, labels)) * flagging_mask(labels)
+
+
+def strongest(logits: tf.Tensor, labels: Labels) -> tf.Tensor:
+    """The highest along the last axis, but for the label that means none."""
+    return tf.reduce_max(logits + (1 - flagging_mask(labels)) * np.float32(_LOWEST), -1, True)
 
 
 def text_scores(logits: tf.Tensor, labels: Labels) -> tf.Tensor:

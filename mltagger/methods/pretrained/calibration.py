@@ -13,7 +13,7 @@ from mltagger.core.scores import flagging_mask
 # How much worse than the best depth a third, or two thirds, of the layers may rank texts.
 _TOLERANCES = (0.01, 0.004)
 _ENOUGH_TO_CHOOSE = 200
-_BALANCE = 0.5  # How far a rare label is lifted: 0 favours accuracy, and 1 macro F1.
+_BALANCE = 0.75  # How far a rare label is lifted: 0 favours accuracy, and 1 macro F1.
 _PERCENTILE, _MARGIN, _USUAL_LENGTH = 35, 0.5, 40
 _LOWEST, _HIGHEST = 1e-6, 0.95
 _ENOUGH_MARKS = 30
@@ -39,14 +39,19 @@ def text_calibration(
     """A scale and each label's shift, after which 0.5, or the highest score, is the boundary."""
     if labels.kind == "one":
         flags = flagging_mask(labels)
-        scale, shift = _platt(logits, targets, flags[None], labels)
-        shares = (targets.sum(0) + 1) / len(targets)
-        return np.float32(scale), np.float32(shift - _BALANCE * np.log(shares))
+        scale = _platt(logits, targets, flags[None], labels)[0]
+        shift = -_BALANCE * scale * np.log((targets.sum(0) + 1) / len(targets)) * flags
+        if labels.none is not None:  # As many texts get none as have it.
+            none = labels.columns[labels.none]
+            strongest = np.delete(logits * scale, none, 1).max(1)
+            shift[none] = np.quantile(strongest, targets[:, none].mean())
+        return np.array(scale, np.float32), shift.astype(np.float32)
     scale, shift = _platt(logits, targets, np.eye(len(labels.names)), labels)
     chances, has = expit(logits * scale + shift), targets >= 0.5
     # With true chances, F1 is highest at a threshold of half that F1 (Lipton et al. 2014).
     merits = [best_cut(*pair)[1] for pair in zip(chances.T, has.T, strict=True)]
-    return np.float32(scale), np.float32(shift - logit(np.clip(merits, 0.3, 1) / 2))
+    shift -= logit(np.clip(merits, 0.3, 1) / 2)
+    return np.array(scale, np.float32), shift.astype(np.float32)
 
 
 def _platt(
@@ -80,15 +85,21 @@ def word_thresholds(chances: np.ndarray, lengths: np.ndarray, targets: np.ndarra
     pairs = zip(tops.T, targets.T >= 0.5, strict=True)
     usual = [np.percentile(top[has], _PERCENTILE) if has.any() else 0.5 for top, has in pairs]
     margin = _MARGIN + np.log(max(1, np.median(lengths) / _USUAL_LENGTH))
-    return np.float32(expit(logit(usual) - margin).clip(_LOWEST, _HIGHEST))
+    return expit(logit(usual) - margin).clip(_LOWEST, _HIGHEST).astype(np.float32)
 
 
-def with_marks(thresholds: np.ndarray, chances: np.ndarray, marks: np.ndarray) -> np.ndarray:
-    """Where corrections mark and clear enough words for a label, they set its threshold."""
-    thresholds = thresholds.copy()
+def with_marks(
+    thresholds: np.ndarray, chances: np.ndarray, marks: np.ndarray
+) -> tuple[np.ndarray, float]:
+    """Where corrections mark and clear enough words for a label, they set its threshold.
+
+    Also gives the sum of those labels' F1.
+    """
+    thresholds, total = thresholds.copy(), 0.0
     for label, (scores, marked) in enumerate(zip(chances.T, marks.T, strict=True)):
         # Words that were picked out one by one are no fair sample of those to clear.
         if 2 * _ENOUGH_MARKS <= 2 * (marked == 1).sum() <= (marked == 0).sum():
             known = ~np.isnan(marked)
-            thresholds[label] = best_cut(scores[known], marked[known] == 1)[0]
-    return thresholds.clip(_LOWEST, _HIGHEST)
+            thresholds[label], merit = best_cut(scores[known], marked[known] == 1)
+            total += merit
+    return thresholds.clip(_LOWEST, _HIGHEST), total

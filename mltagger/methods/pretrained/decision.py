@@ -4,17 +4,20 @@ import tensorflow as tf
 
 from mltagger.core.calibration import centred
 from mltagger.core.labels import Labels
-from mltagger.core.scores import Scores
+from mltagger.core.scores import Scores, flagging_mask
 from mltagger.layers.segments import Segments
-from mltagger.layers.verdict import agreeing, spread, text_logits, text_scores
+from mltagger.layers.verdict import agreeing, spread, strongest, text_logits, text_scores
 from mltagger.methods.pretrained.head import Weights
 from mltagger.methods.pretrained.settings import PretrainedSettings
 
 
-def word_chances(logits: tf.Tensor, segments: Segments, settings: PretrainedSettings) -> tf.Tensor:
+def word_chances(
+    logits: tf.Tensor, segments: Segments, settings: PretrainedSettings, spreads: bool
+) -> tf.Tensor:
     """From `[tokens, groups, labels]` to `[tokens, labels]`, before any threshold."""
     chances = tf.sigmoid(tf.reduce_mean(logits, 1))
-    return spread(chances, segments, settings.spread_forward, settings.spread_back)
+    shares = settings.spread_forward, settings.spread_back
+    return spread(chances, segments, *shares) if spreads else chances
 
 
 def pooled(logits: tf.Tensor, segments: Segments, labels: Labels) -> tf.Tensor:
@@ -30,10 +33,14 @@ def decide(
     settings: PretrainedSettings,
 ) -> Scores:
     """`weights` hold the words' `thresholds`, and the `text_scale` and `text_shift`."""
-    words = word_chances(logits, segments, settings)
+    words = word_chances(logits, segments, settings, bool(weights.get("spreads", True)))
     if "text_scale" not in weights:  # Formats 1 and 2 judge words and texts apart.
         texts = tf.sigmoid(tf.reduce_mean(segments.logsumexp(logits), 1))
         return Scores(centred(words, weights["thresholds"]), texts)
-    calibrated = pooled(logits, segments, labels) * weights["text_scale"] + weights["text_shift"]
-    texts = text_scores(calibrated, labels)
+    scaled = pooled(logits, segments, labels) * weights["text_scale"]
+    shifted = scaled + weights["text_shift"]
+    if labels.kind == "one":  # Lifting a rare label takes from the others, and not from none.
+        lift = strongest(shifted, labels) - strongest(scaled, labels)
+        shifted -= lift * flagging_mask(labels)
+    texts = text_scores(shifted, labels)
     return Scores(agreeing(words, weights["thresholds"], texts, segments, labels), texts)

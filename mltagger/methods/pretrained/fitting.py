@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-import tensorflow as tf
 
 from mltagger.core.chunks import chunks
 from mltagger.core.example import Example, texts_of, word_targets_of
@@ -35,10 +34,6 @@ class _Unseen(NamedTuple):
     examples: list[Example]
     logits: np.ndarray
 
-    @property
-    def segments(self) -> Segments:
-        return Segments(tf.constant([len(example.tokens) for example in self.examples]))
-
 
 def cross_fit(
     examples: Sequence[Example],
@@ -49,7 +44,7 @@ def cross_fit(
     run: Run,
 ) -> tuple[dict[str, np.ndarray], Fitted]:
     """The weights of as many groups as are needed. Only the first `real` examples are held out."""
-    train, groups = examples[:real], store.groups
+    train = examples[:real]
     folds = draw_folds(train, FOLDS, settings.random_seed)
     corrected = [index for index, example in enumerate(train) if example.corrected]
     marked = [corrected[fold::FOLDS] for fold in range(FOLDS)]
@@ -60,30 +55,46 @@ def cross_fit(
     stopping = learner.schedule.stopping(settings.epochs)
     results, heads = run_epochs(learner, run, settings.head_rate, stopping), learner.weights()
 
-    folds = _thinned(folds, train, len(labels.names))
-    unseen = _out_of_fold(heads, store, train, folds if any(folds) else marked)
-    targets, segments = np.array([e.targets for e in unseen.examples]), unseen.segments
-    depths = range(1, groups + 1)
-    by_depth = [pooled(unseen.logits[:, :n], segments, labels).numpy() for n in depths]
+    folds, marked = (_thinned(each, train, len(labels.names)) for each in (folds, marked))
+    unseen = _out_of_fold(heads, store, train, [*enumerate(folds), *enumerate(marked)])
+    weights, scores = _calibrated(heads, unseen, labels, settings)
+    # Corrected texts come last, and stay out of the scores.
+    held = unseen.examples[: sum(map(len, folds))]
+    scores = Scores(scores[0][: sum(len(e.tokens) for e in held)], scores[1][: len(held)])
+    return weights, Fitted(results, HeldOut(folds, scores) if held else None)
+
+
+def _calibrated(
+    heads: Weights, unseen: _Unseen, labels: Labels, settings: PretrainedSettings
+) -> tuple[dict[str, np.ndarray], list[np.ndarray]]:
+    """The model's weights, and the scores of the unseen words and texts."""
+    examples, logits = unseen
+    lengths = np.array([len(example.tokens) for example in examples])
+    targets, segments = np.array([example.targets for example in examples]), Segments(lengths)
+    groups, is_taught = logits.shape[1], any(example.corrected for example in examples)
+    by_depth = [pooled(logits[:, : n + 1], segments, labels).numpy() for n in range(groups)]
     if settings.encoder_layers is None:
         groups = calibration.choose_groups(by_depth, targets, labels)
-    weights, logits = merged(heads, groups), unseen.logits[:, :groups]
     scale, shift = calibration.text_calibration(by_depth[groups - 1], targets, labels)
-    chances = word_chances(logits, segments, settings).numpy()
-    thresholds = calibration.word_thresholds(chances, segments.lengths.numpy(), targets)
-    if corrected:
-        taught = _out_of_fold(heads, store, train, _thinned(marked, train, len(labels.names)))
-        chances = word_chances(taught.logits[:, :groups], taught.segments, settings).numpy()
-        thresholds = calibration.with_marks(thresholds, chances, word_targets_of(taught.examples))
+
+    def cut(spreads: bool) -> tuple[float, bool, np.ndarray]:
+        chances = word_chances(logits[:, :groups], segments, settings, spreads).numpy()
+        cuts, merit = calibration.word_thresholds(chances, lengths, targets), 0.0
+        if is_taught:
+            cuts, merit = calibration.with_marks(cuts, chances, word_targets_of(examples))
+        return merit, spreads, cuts
+
+    # Marked words also show whether a score should spread to its neighbours.
+    _, spreads, thresholds = max(cut(True), cut(False)) if is_taught else cut(True)
+    weights = merged(heads, groups) | {"spreads": np.array(spreads)}
     weights |= {"text_scale": scale, "text_shift": shift, "thresholds": thresholds}
-    words, texts, _ = decide(logits, segments, weights, labels, settings)
-    held_out = HeldOut(folds, Scores(np.asarray(words), np.asarray(texts)))
-    return weights, Fitted(results, held_out if any(folds) else None)
+    scores = decide(logits[:, :groups], segments, weights, labels, settings)
+    return weights, list(map(np.asarray, scores[:2]))
 
 
 def name_examples(labels: Labels) -> list[Example]:
     """A category's name is a text that has it, and a rare one has few others."""
-    if len(labels.flagging) <= 2 or labels.of_tokens:
+    if not labels.are_categories or labels.of_tokens:
         return []
     rows = np.eye(len(labels.names), dtype=np.float32)
     names = {name: re.findall(r"[^\W\d_]{2,}", name) for name in labels.flagging}
@@ -105,10 +116,13 @@ def _thinned(folds: list[list[int]], train: Sequence[Example], labels: int) -> l
 
 
 def _out_of_fold(
-    heads: Weights, store: FeatureStore, train: Sequence[Example], folds: list[list[int]]
+    heads: Weights,
+    store: FeatureStore,
+    train: Sequence[Example],
+    folds: list[tuple[int, list[int]]],
 ) -> _Unseen:
     examples, logits = list[Example](), []
-    for fold, indices in enumerate(folds):
+    for fold, indices in folds:
         for chunk in chunks((train[index] for index in indices), _CHUNK_TOKENS):
             examples += chunk
             logits.append(word_logits(heads, store.of(texts_of(chunk)))[:, :, fold].numpy())

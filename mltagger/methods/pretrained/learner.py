@@ -28,8 +28,8 @@ _BATCH_TEXTS, _BATCH_TOKENS, _LEAST_BATCHES = 32, 6_000, 8
 _LEAST_EPOCHS, _MOST_EPOCHS, _LEAST_STEPS = 4, 30, 300
 _FEW_UNITS, _MANY_UNITS, _MANY_TEXTS = 16, 48, 5_000
 _KEEP = 0.5
-_WORD_WEIGHT = 1.0
-_LENGTH_SPEED = 10.0
+_WORD_WEIGHT = 0.5
+_SPEED = 10.0  # How much faster than the weights the few numbers that tagging leaves out move.
 _SAMPLE_TOKENS = 10_000  # Enough for each feature's mean and deviation.
 
 
@@ -61,10 +61,10 @@ class HeadLearner(VariableLearner):
         self._targets = np.array([example.targets for example in train], np.float32)
         self._learns = (folds[:, None] != np.arange(FOLDS)).astype(np.float32)
         logs = np.log(self._lengths.clip(*np.quantile(self._lengths, [0.05, 0.95])))
-        self._sizes = ((logs - logs.mean()) * _LENGTH_SPEED).astype(np.float32)
+        self._sizes = ((logs - logs.mean()) * _SPEED).astype(np.float32)
 
         arrays = self._first_weights(store.groups)
-        arrays["length"] = np.zeros_like(arrays["logit_bias"])
+        arrays |= dict.fromkeys(("length", "mean_bias"), np.zeros_like(arrays["logit_bias"]))
         self.variables = {name: tf.Variable(array) for name, array in arrays.items()}
         self._learned = {k: v for k, v in self.variables.items() if k not in ("mean", "scale")}
         self.optimiser = Optimiser(self._learned, "adam", clip=0)
@@ -116,7 +116,7 @@ class HeadLearner(VariableLearner):
             odds = logit(shares)
         else:
             odds = np.log(shares / (shares[labels.columns[labels.none]] if labels.none else 1))
-        is_hard = len(labels.flagging) > 2 or len(self._train) >= _MANY_TEXTS
+        is_hard = labels.are_categories or len(self._train) >= _MANY_TEXTS
         units, bias = _MANY_UNITS if is_hard else _FEW_UNITS, odds - np.log(self._lengths.mean())
         features = self._store.of(texts_of(sample))
         return first_weights(features, groups, FOLDS, units, bias, self._seed)
@@ -138,6 +138,11 @@ class HeadLearner(VariableLearner):
             words = word_logits(self.variables, features, segments.spread(dropout))
             texts = segments.logsumexp(words) + sizes[:, None, None, None] * self._learned["length"]
             losses = text_losses(texts * flagging_mask(labels), targets[:, None, None], labels)
+            if labels.kind == "one" and labels.are_categories:
+                # A topic shows in most of a text's words, so their mean must tell it too.
+                means = segments.sum(words) / tf.cast(lengths, tf.float32)[:, None, None, None]
+                means += self._learned["mean_bias"] * _SPEED + np.log(self._lengths.mean())
+                losses += text_losses(means * flagging_mask(labels), targets[:, None, None], labels)
             if self._is_taught:
                 losses += _WORD_WEIGHT * segments.sum(
                     word_losses(words, word_targets[:, None, None])

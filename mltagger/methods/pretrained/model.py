@@ -50,8 +50,8 @@ class PretrainedModel(Model[PretrainedSettings]):
 
         name, reason = self.settings.encoder, "it was named"
         if name is None:
-            categories = len(self.labels.flagging) > 2
-            name, reason = choose_encoder([e.tokens for e in data.train], categories)
+            tokens = [example.tokens for example in data.train]
+            name, reason = choose_encoder(tokens, self.labels.are_categories)
         log.info(f"The encoder is {name}, since {reason}.")
         self._use(Checkpoint.find(name))
         settings, depth = self.settings, self.checkpoint.depth
