@@ -1,11 +1,9 @@
 """`hmm` against NLTK, and `crf` against python-crfsuite."""
 
 from argparse import Namespace
-from pathlib import Path
 
-from benchmarks.measure import MLTAGGER, Command, in_turn, print_table, probe
+from benchmarks.measure import MLTAGGER, PEERS, Command, in_turn, print_table, probe
 
-_PEERS = Path(__file__).parent / "peers"
 _KEYS = ("seconds", "accuracy", "tag_tokens_per_s", "one_sentence_ms", "peak_mb")
 
 
@@ -16,12 +14,13 @@ def benchmark(given: Namespace) -> None:
     features = ",".join(map(str, range(2, columns)))
     commands: dict[str, Command] = {}
     for method in ("hmm", "crf"):
-        flags = [f"--path_train={train}", f"--path_test={test}", f"--feature_columns={features}"]
+        flags = [f"--path_train={train}", f"--path_test={test}"]
+        flags += [f"--feature_columns={features}"] * (method == "crf")
         commands[method] = [*MLTAGGER, "train", f"--method={method}", *flags, f"--save={method}"]
         commands[f"{method} loaded"] = probe("python_api", method, test)
     if given.peer_python:
-        commands["NLTK's HMM"] = [given.peer_python, _PEERS / "nltk_hmm.py", train, test]
-        crfsuite = [given.peer_python, _PEERS / "crfsuite_tagger.py", train, test]
+        commands["NLTK's HMM"] = [given.peer_python, PEERS / "nltk_hmm.py", train, test]
+        crfsuite = [given.peer_python, PEERS / "crfsuite_tagger.py", train, test]
         commands["CRFsuite, L-BFGS"] = crfsuite
         commands["CRFsuite, averaged perceptron"] = [*crfsuite, "ap"]
     figures = in_turn(commands, given.repeats)

@@ -4,8 +4,8 @@ from argparse import Namespace
 from pathlib import Path
 
 from benchmarks.measure import MLTAGGER, run
-from mltagger.settings import Settings
 from mltagger.workflows.config_file import format_config, read_config
+from mltagger.workflows.settings import Experiment
 
 _PAPER = Path(__file__).resolve().parent.parent / "configs" / "conll10.conf"
 
@@ -31,7 +31,8 @@ def test_texts(given: Namespace) -> list[str]:
 def paper_config(name: str, **changes: object) -> Path:
     """With every key written out, as the original needs, and with no vectors to fetch."""
     values = read_config(_PAPER) | {"corpus": None, "preload_vectors": None} | changes
-    return written(name, [format_config(Settings.of(**values))])
+    values = {key: str(x) if isinstance(x, Path) else x for key, x in values.items()}
+    return written(name, [format_config(Experiment.of(values, {}).as_dict())])
 
 
 def paper_model(given: Namespace) -> Path:

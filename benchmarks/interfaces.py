@@ -1,4 +1,4 @@
-"""Each method from raw text to results, through the command line, Python and its export."""
+"""Each method with no encoder, from raw text to results, through the command line, Python and its export."""
 
 import functools
 from argparse import Namespace
@@ -10,9 +10,7 @@ from benchmarks.measure import MLTAGGER, in_turn, print_table, probe, run
 from mltagger.methods import METHODS
 
 # These get every input. The other methods get the test set.
-_MAIN = ("attention", "backprop", "pretrained", "crf")
-# A pretrained encoder is so much slower that it gets this share of each input.
-_PRETRAINED_SHARE = 40
+_MAIN = ("attention", "backprop", "crf")
 _HEADER = ["Method", "Input", "Tokens", "Command, s", "MiB", "Python, tokens/s", "One record, ms"]
 _HEADER += ["SavedModel, tokens/s", "One record, ms", "99th percentile"]
 
@@ -23,19 +21,17 @@ def benchmark(given: Namespace) -> None:
 
 def _rows(given: Namespace) -> Iterator[list[object]]:
     test = test_texts(given)
-    inputs = {"test set": test, "10 × test set": test * 10}
+    inputs = {"test set": test}
     inputs |= {path.stem: path.read_text("utf-8").splitlines() for path in given.texts}
     for method in given.methods:
-        if method == "pretrained" and not given.encoder:
-            continue
-        model, share = _model(given, method), _PRETRAINED_SHARE if method == "pretrained" else 1
+        model = _model(given, method)
         for name, texts in list(inputs.items())[: None if method in _MAIN else 1]:
-            file = written("input.txt", texts[: max(1, len(texts) // share)])
+            file = written("input.txt", texts)
             commands = {
                 "command": [*MLTAGGER, "tag", model, file, f"--method={method}"],
                 "python": probe("python_api", model, file, method),
             }
-            if METHODS[method].lstm:
+            if METHODS[method].reads("word_recurrent_size"):
                 commands["served"] = probe("saved_model", _export(model, method), file)
             command, python, *served = in_turn(commands, given.repeats).values()
             row = [method, name, f"{python['tokens']:,.0f}", command["seconds"], command["peak_mb"]]
@@ -48,8 +44,8 @@ def _model(given: Namespace, method: str) -> Path:
     if METHODS[method].family == METHODS["attention"].family:
         return paper_model(given)
     data = given.tags[0] if METHODS[method].supervised else first_sentences(given, 200)
-    flags = [f"--method={method}", f"--path_train={data}", f"--save={method}", "--epochs=1"]
-    run([*MLTAGGER, "train", *flags, *([f"--encoder={given.encoder}"] if given.encoder else [])])
+    flags = [f"--method={method}", f"--path_train={data}", f"--save={method}"]
+    run([*MLTAGGER, "train", *flags, *["--epochs=1"] * METHODS[method].reads("epochs")])
     return Path(method)
 
 

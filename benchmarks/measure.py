@@ -15,6 +15,7 @@ Command = Sequence[object]
 Figures = dict[str, float]
 
 MLTAGGER = (sys.executable, "-m", "mltagger")
+PEERS = Path(__file__).parent / "peers"
 _PROBES = Path(__file__).parent / "probes"
 _RESULT = re.compile(r"^(\w+_(?:time|accuracy)): (\S+)$", re.MULTILINE)
 

@@ -5,7 +5,7 @@ import shlex
 from argparse import Namespace
 
 from benchmarks.inputs import first_sentences, paper_config, paper_model, sentences, written
-from benchmarks.measure import MLTAGGER, Command, Figures, in_turn, print_table, probe, shown
+from benchmarks.measure import MLTAGGER, PEERS, Command, Figures, in_turn, print_table, probe, shown
 
 # The sentences are repeated to this size for tagging. No work is shared between batches.
 _TAGGED_TOKENS = 100_000
@@ -19,13 +19,11 @@ def benchmark(given: Namespace) -> None:
     config = paper_config("both.conf", epochs=2, path_train=data, path_test=data)
     commands: dict[str, Command] = {
         "random": [*MLTAGGER, "train", config],
-        "like": [*MLTAGGER, "train", config, "--batch_equal_size"],
         "attention": probe("python_api", model, many),
         "backprop": probe("python_api", model, many, "backprop"),
     }
-    if given.torch:
-        commands["PyTorch"] = [*shlex.split(given.torch), data]
-        commands["PyTorch, bfloat16"] = [*commands["PyTorch"], "--bf16"]
+    if given.peer_python:
+        commands["PyTorch"] = [given.peer_python, PEERS / "torch_network.py", data]
     if given.original:
         commands["The original"] = [*shlex.split(given.original), config]
     figures = in_turn(commands, given.repeats)
@@ -33,7 +31,7 @@ def benchmark(given: Namespace) -> None:
         for rate, key in _RATES.items():
             if key in printed:
                 printed[rate] = tokens / printed[key]
-    peers = {name: figures[name] for name in list(commands)[4:]}
+    peers = {name: figures[name] for name in list(commands)[3:]}
     print_table(
         f"The paper's network on {len(blocks):,} sentences ({tokens:,} tokens)",
         ["", "mltagger", *peers],
@@ -49,7 +47,6 @@ _RATES = {
 _ROWS = [
     ("Training, the paper's random batches, tokens/s", "random", "train_tokens_per_s"),
     ("The same, first epoch", "random", "cold_train_tokens_per_s"),
-    ("Training, batches of like length, tokens/s", "like", "train_tokens_per_s"),
     ("Tagging, tokens/s", "attention", "tag_tokens_per_s"),
     ("The same, first call", "attention", "cold_tokens_per_s"),
     ("Tagging by `backprop`, tokens/s", "backprop", "tag_tokens_per_s"),

@@ -54,7 +54,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
             for text, own in zip(texts, held, strict=True)
         ]
         with tempfile.TemporaryDirectory() as folder:
-            tagger = train(records, **{"output_dir": folder} | self.settings)
+            settings: dict[str, Any] = {"output_dir": folder} | self.settings
+            tagger = train(records, **settings)
         if not tagger.tag("a")[0].label_scores:
             raise UserError(f"Method {tagger.settings.method} labels no whole text. Use another.")
         of_class = examples_of([Record(texts[0], (name,)) for name in names], tagger.labels, "y")
@@ -98,7 +99,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
 def _column(X: Any) -> Any:
     """A table of one column, as a `ColumnTransformer` gives, is that column."""
-    shape = getattr(X, "shape", ())
+    shape: Any = getattr(X, "shape", ())
     is_table = len(shape) == 2 and shape[1] == 1 and hasattr(X, "__array__")
     return np.asarray(X)[:, 0] if is_table else X
 

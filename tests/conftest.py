@@ -4,6 +4,7 @@ import sys
 from dataclasses import dataclass
 
 import pytest
+from huggingface_hub import constants
 from hypothesis import HealthCheck, settings
 
 from mltagger.cli.main import main
@@ -34,6 +35,9 @@ def workspace(tmp_path, monkeypatch):
     """Each test has a working directory and a cache of its own."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("MLTAGGER_CACHE", str(tmp_path / ".cache"))
+    # No test downloads an encoder, or finds one that the user has.
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / ".hub"))
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
     return tmp_path
 
 

@@ -39,6 +39,10 @@ def serve(folder, requests):
         functions = meta.graph_def.library.function
         nodes = [*meta.graph_def.node, *(node for f in functions for node in f.node_def)]
         return {
+            "names": {
+                "input": meta.signature_def["serving_default"].inputs["text"].name,
+                "output": meta.signature_def["serving_default"].outputs["scores"].name,
+            },
             "warm_up": warm_up,
             "answers": [
                 answer(name, list(map(bytes.fromhex, records))) for name, records in requests

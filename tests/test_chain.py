@@ -10,11 +10,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import logsumexp
 
-from mltagger.core.chain.constraints import transition_penalties
 from mltagger.core.chain.chain import IMPOSSIBLE, Chain
-from mltagger.core.ops import NUMPY
+from mltagger.core.chain.constraints import transition_penalties
 from mltagger.core.example import Example
 from mltagger.core.labels import Labels
+from mltagger.core.ops import NUMPY
 from mltagger.core.text import Text
 
 

@@ -15,9 +15,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import mltagger
+from mltagger.core.text import Text
 from mltagger.methods.classic.features import Features
 from mltagger.methods.classic.lexicon import Lexicon
-from mltagger.core.text import Text
 
 METHODS = ["most_frequent", "logistic", "hmm", "crf"]
 CONFIGS = Path(__file__).parents[1] / "configs"
@@ -136,9 +136,9 @@ def test_with_two_classes_the_score_says_how_positive(method):
 
 def test_the_hmm_is_a_distribution_over_sentences():
     tagger = train(pairs("1/A 2/B", "2/B", "1/C 1/A"), "hmm")
-    emit, move = np.exp(tagger.model.weights), np.exp(tagger.transitions)
+    emit, move = np.exp(tagger.model.weights), np.exp(tagger.model.decoder.transitions)
     np.testing.assert_allclose([*emit.sum(0), *move.sum(1)], 1, rtol=1e-5)
-    rows = [tagger.words[word] for word in "121"]
+    rows = [tagger.model._row(word) for word in "121"]
     paths = map(list, itertools.product(range(3), repeat=3))
     total = sum(emit[rows, p].prod() * move[[-1, *p], [*p, -1]].prod() for p in paths)
     assert tagger.log_likelihood("1 2 1") == pytest.approx(math.log(total), abs=1e-5)
@@ -211,7 +211,7 @@ SENTENCES = st.lists(st.lists(st.sampled_from("abcd"), min_size=1, max_size=5), 
 def test_two_tokens_share_a_feature_just_when_their_values_agree(seen, new):
     templates = [[("word", -2)], [("word", 0), ("word", 1)], [("form", n) for n in (-1, 0, 2)]]
     features = Features.learn([Text(tokens) for tokens in seen * 2], templates, [])
-    rows = features.rows([Text(tokens) for tokens in seen + new]).ravel().tolist()
+    rows = features.rows([Text(tokens) for tokens in seen + new]).T.ravel().tolist()
     values = [
         (index, *(tokens[i + n] if 0 <= i + n < len(tokens) else "" for _, n in template))
         for tokens in seen + new

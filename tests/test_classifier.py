@@ -17,7 +17,8 @@ TEXTS = [f"{'xy z'[: n % 4 + 1]} {WORDS[kind]} {chr(97 + n % 23)}" for n, kind i
 
 @pytest.fixture
 def model(workspace):
-    return mltagger.Classifier(encoder=str(tiny_encoder.write(workspace / "encoder", layers=1)))
+    encoder = tiny_encoder.write(workspace / "encoder", layers=1)
+    return mltagger.Classifier(encoder=str(encoder), head_rate=0.03, head_epochs=12)
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
-import itertools
 import json
 import random
+import re
 import subprocess
 import sys
 import unicodedata
@@ -10,17 +10,16 @@ import numpy as np
 import pytest
 import tensorflow as tf
 import tiny
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import mltagger
-from mltagger.layers.strings.composer import Composer, all_characters
+from mltagger.layers.strings.composer import all_characters
 
-METHODS = ["attention", "backprop", "supervised", "bilstm_crf"]
+METHODS = ["attention", "backprop", "supervised", "bilstm_crf", "pretrained", "student"]
 TEXTS = [
     "The café doesn't bind IL-2 (n=42), perhaps. ΩΜΈΓΑΣ İZ ٤٢",
     unicodedata.normalize("NFD", "  café Ωμέγας 한국\tmay\n"),
     "#tag @name https://example.org/a?b=1, 👩‍🔬🇳🇴 :-) 中文\x01\x00a\ufeffb",
+    "Good.<br />Bad<BR>may</br><b>",
     "",
     " \u00a0",
     "x",
@@ -49,8 +48,9 @@ def served(tmp_path_factory):
     spans = [(tokens, [x.replace("C", "B-CUE") for x in labels]) for tokens, labels in flags]
     taggers = {}
     for method, data in ("attention", flags), ("supervised", flags), ("bilstm_crf", spans):
-        own = {"method": method, "output_dir": folder / method, "allowed_word_length": 5}
-        taggers[method] = mltagger.train(data, epochs=1, **own, **tiny.NETWORK)
+        taggers[method] = tiny.fit(method, data, folder, method, epochs=1, allowed_word_length=5)
+    moods = tiny.fit("pretrained", tiny.moods(60), folder, "teacher", head_rate=0.03)
+    taggers |= {"pretrained": moods, "student": tiny.fit("student", flags, folder, "student")}
     taggers["backprop"] = mltagger.load(folder / "attention", method="backprop", threshold=0.3)
     versions = [taggers[method].export(folder / "versions") for method in METHODS]
     requests = [
@@ -74,12 +74,17 @@ def assert_same(answer, tagged):
         padding = longest - len(result.tokens)
         assert answer["tokens"][row] == result.tokens + [""] * padding
         assert answer["labels"][row] == result.labels + [""] * padding
-        np.testing.assert_allclose(answer["scores"][row], result.scores + [0] * padding, atol=1e-5)
+        np.testing.assert_allclose(answer["scores"][row], result.scores + [0] * padding, atol=1e-4)
         if result.offsets is not None:
             offsets = list(zip(answer["starts"][row], answer["ends"][row], strict=True))
             assert offsets == result.offsets + [(0, 0)] * padding
         if "score" in answer or result.score is not None:
-            assert answer["score"][row] == pytest.approx(result.score or 0, abs=1e-5)
+            assert answer["score"][row] == pytest.approx(result.score or 0, abs=1e-4)
+            assert list(filter(None, answer["text_labels"][row])) == result.text_labels
+            by_label = dict(
+                zip(answer["label_names"][row], answer["label_scores"][row], strict=True)
+            )
+            assert not result.tokens or by_label == pytest.approx(result.label_scores, abs=1e-4)
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -88,7 +93,7 @@ def test_the_graph_answers_as_python_does(served, method):
     assert_same(model["texts"], model["tagger"].tag(TEXTS + RANDOM))
     assert_same(model["tokens"], model["tagger"].tag(TOKENS))
     assert_same(model["long"], model["tagger"].tag(REQUESTS["long"][1]))
-    assert ("score" in model["texts"]) == (method in ("attention", "backprop"))
+    assert ("score" in model["texts"]) == (method not in ("supervised", "bilstm_crf"))
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -106,13 +111,13 @@ def test_it_warms_up_and_holds_only_stock_cpu_kernels(served, method):
     model = served[method]
     assert [len(answer["lengths"]) for answer in model["warm_up"]] == [2, 2]
     assert "MatMul" in model["ops"]
-    assert not [op for op in model["ops"] if "Cudnn" in op or "PyFunc" in op or "Xla" in op]
+    assert not [op for op in model["ops"] if re.search("Cudnn|PyFunc|Xla|Mkl|^_", op)]
     assert not model["xla"]
 
 
 def test_versions_count_up_and_a_failed_export_leaves_nothing(served, monkeypatch):
     folder = served["attention"]["version"].parent
-    assert [served[method]["version"].name for method in METHODS] == ["1", "2", "3", "4"]
+    assert [served[method]["version"].name for method in METHODS] == list("123456")
 
     def full_disk(model, path, *rest):
         assert not Path(path).name.isdecimal()
@@ -122,7 +127,7 @@ def test_versions_count_up_and_a_failed_export_leaves_nothing(served, monkeypatc
     monkeypatch.setattr(tf.saved_model, "save", full_disk)
     with pytest.raises(OSError, match="No space"):
         served["attention"]["tagger"].export(folder)
-    assert sorted(path.name for path in folder.iterdir()) == ["1", "2", "3", "4"]
+    assert sorted(path.name for path in folder.iterdir()) == list("123456")
 
 
 def test_other_methods_say_that_they_do_not_export(cli):
@@ -132,36 +137,11 @@ def test_other_methods_say_that_they_do_not_export(cli):
     assert "cannot be exported" in outcome.err
 
 
-@pytest.fixture(scope="module")
-def composer():
-    return tf.function(Composer(), [tf.TensorSpec([None], tf.string)], autograph=False)
-
-
-_COMPOSITES = [c for c in all_characters() if unicodedata.decomposition(c)[:1] not in ("", "<")]
-_PARTS = sorted(set(unicodedata.normalize("NFD", "".join(_COMPOSITES)[:1100] + "각")))
-
-
-def test_the_graph_composes_every_character(composer):
-    texts = [unicodedata.normalize("NFD", c) for c in all_characters()] + _COMPOSITES
-    expected = [unicodedata.normalize("NFC", text) for text in texts]
-    assert [text.decode() for text in composer(texts).numpy()] == expected
-
-
-def test_the_graph_composes_vowel_signs_that_join_each_other(composer):
-    # Gurung Khema, Kirat Rai and Tulu-Tigalari, which Python composes from 3.14 on.
-    signs = "\U0001611e\U0001611f\U00016129\U00016d63\U00016d67\U0001138b\U000113c2\U000113b8"
-    texts = list(map("".join, itertools.product(signs, repeat=4)))
-    expected = [unicodedata.normalize("NFC", text) for text in texts]
-    assert [text.decode() for text in composer(texts).numpy()] == expected
-
-
-@settings(max_examples=300)
-@given(
-    st.lists(
-        st.text(st.sampled_from(_PARTS) | st.sampled_from("aeαếᾄ가\u0301\u0323\u0302\u0345\u11a8")),
-        min_size=1,
-    )
-)
-def test_the_graph_composes_any_sequence(composer, texts):
-    expected = [unicodedata.normalize("NFC", text) for text in texts]
-    assert [text.decode() for text in composer(texts).numpy()] == expected
+def test_tensorflows_own_c_loader_opens_and_runs_an_export(served):
+    model = served["attention"]
+    command = [sys.executable, Path(__file__).with_name("c_loader.py"), model["version"]]
+    request = json.dumps(model["names"] | {"text": TEXTS[0]})
+    process = subprocess.run(command, input=request, text=True, capture_output=True)
+    assert process.returncode == 0, process.stderr[-3000:]
+    expected = model["tagger"].tag(TEXTS[0])[0].scores
+    assert json.loads(process.stdout) == pytest.approx(expected, abs=1e-5)

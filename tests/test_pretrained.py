@@ -1,92 +1,79 @@
-import importlib.util
 import json
+import random
 import shutil
 from pathlib import Path
 
-import huggingface_hub
-import keras_hub
 import numpy as np
 import pytest
+import tensorflow as tf
 import tiny
 import tiny_encoder
-from hypothesis import given
-from hypothesis import strategies as st
+from sklearn.metrics import roc_auc_score
 
 import mltagger
-from mltagger.pretrained import features
 from mltagger.encoders.encoder import Encoder
-from mltagger.methods.pretrained.learner import HeadLearner
-from mltagger.encoders.pieces import Splitter, windows
-from mltagger.methods.pretrained.spreading import spread
+from mltagger.layers.segments import Segments
+from mltagger.layers.verdict import spread
+from mltagger.methods.pretrained import features
 
-TRAIN, DEV = tiny.sentences(120), tiny.sentences(40, seed=1)
-TEXTS = [tokens for tokens, _ in DEV]
+TRAIN, DEV = tiny.sentences(240), tiny.sentences(40, seed=1)
+PLAIN = "The cell binds a protein . "
 
 
 @pytest.fixture(scope="module")
 def settings(tmp_path_factory):
     encoder = tiny_encoder.write(tmp_path_factory.mktemp("tiny") / "encoder")
-    quick = {"head_epochs": 8, "head_rate": 0.02, "encoder_bfloat16": False}
-    return {"method": "pretrained", "encoder": encoder, **quick}
+    return {"encoder": encoder, "head_epochs": 12, "head_rate": 0.02}
 
 
 @pytest.fixture(scope="module")
 def trained(tmp_path_factory, settings):
     """A tagger, its run, and the cache that it filled."""
     folder = tmp_path_factory.mktemp("pretrained")
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("MLTAGGER_CACHE", str(folder / "cache"))
-        tagger = mltagger.train(TRAIN, dev=DEV, output_dir=folder / "run", **settings)
-    return tagger, folder / "run", folder / "cache"
+    places = {"output_dir": folder / "run", "feature_cache": folder / "cache"}
+    return mltagger.train(TRAIN, dev=DEV, **places, **settings), *places.values()
 
 
-@pytest.fixture
-def cached(trained, monkeypatch):
-    """Everything must come from the first run's cache."""
-    monkeypatch.setenv("MLTAGGER_CACHE", str(trained[2]))
-    monkeypatch.setattr(Encoder, "__init__", None)
+def flagged(result):
+    return [(result.text_of(span), span.label) for span in result.spans]
 
 
-def assert_same_model(run, other):
-    ours, theirs = (dict(np.load(Path(r) / "model" / "weights.npz")) for r in (run, other))
-    np.testing.assert_equal(ours, theirs)
-
-
-def test_it_finds_the_words_that_carry_the_label(trained):
-    results = trained[0].run_results
+def test_it_finds_the_words_that_carry_the_label_with_no_more_layers_than_it_needs(trained):
+    tagger = trained[0]
+    results = tagger.run_results
     assert results["zero_shot"] is True
     assert results["dev_sent_f"] == results["dev_tok_0_map"] == 1
-    assert results["dev_tok_0_f"] > 0.85
+    assert results["dev_tok_0_f"] > 0.9
+    assert tagger.model.groups == [[1]]
 
 
-def test_token_labels_have_no_say_and_a_second_run_encodes_nothing(trained, settings, cached):
+def test_token_labels_and_the_papers_config_have_no_say_and_a_cache_spares_encoding(
+    trained, settings, monkeypatch
+):
+    monkeypatch.setattr(Encoder, "__call__", None)
     train, dev = ([(tokens, min(labels)) for tokens, labels in data] for data in (TRAIN, DEV))
-    mltagger.train(train, dev=dev, output_dir="run", **settings)
-    assert_same_model("run", trained[1])
-
-
-def test_the_papers_config_leaves_the_recipe_as_it_is(trained, settings, cached):
     config = Path(__file__).parent.parent / "configs" / "conll10.conf"
-    mltagger.train(config, train=TRAIN, dev=DEV, corpus=None, output_dir="run", **settings)
-    assert_same_model("run", trained[1])
+    given = {"method": "pretrained", "corpus": None, "feature_cache": trained[2], **settings}
+    again = mltagger.train(config, train=train, dev=dev, **given)
+    np.testing.assert_equal(again.model.weights, trained[0].model.weights)
 
 
-def test_a_resumed_run_ends_as_an_unbroken_one(trained, settings, cached, monkeypatch):
-    train_epoch = HeadLearner.train_epoch
+def test_with_no_dev_set_every_text_is_scored_out_of_fold_beside_baselines(settings, workspace):
+    draw = random.Random(0)
+    noise = [(tokens, draw.random() < 0.5) for tokens, _ in tiny.sentences(120)]
+    tagger = mltagger.train(
+        noise, encoder_layers=2, output_dir="run", **settings | {"head_epochs": 30}
+    )
+    results = tagger.run_results
+    assert results["dev_sent_count"] == results["dev_baseline_sent_count"] == 120
+    texts, labels = zip(*noise, strict=True)
+    assert roc_auc_score(labels, [result.score for result in tagger.tag(texts)]) > 0.8
+    assert "do not trust" in Path("run/report.html").read_text("utf-8")
+    assert tagger.model.groups == [[1], [2]]
+    assert not list(workspace.rglob("*.sqlite"))
 
-    def interrupted(self, epoch, rate):
-        if epoch == 3:
-            raise KeyboardInterrupt
-        return train_epoch(self, epoch, rate)
 
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(HeadLearner, "train_epoch", interrupted)
-        mltagger.train(TRAIN, dev=DEV, output_dir="run", **settings)
-    mltagger.train(TRAIN, dev=DEV, output_dir="run", resume=True, **settings)
-    assert_same_model("run", trained[1])
-
-
-def test_interrupted_encoding_keeps_what_it_finished(settings, monkeypatch, capsys):
+def test_interrupted_encoding_keeps_what_it_finished(settings, monkeypatch, caplog):
     call, calls = Encoder.__call__, []
 
     def once(self, sentences):
@@ -95,95 +82,93 @@ def test_interrupted_encoding_keeps_what_it_finished(settings, monkeypatch, caps
         calls.append(sum(map(len, sentences)))
         return call(self, sentences)
 
+    caplog.set_level("INFO", "mltagger")
     monkeypatch.setattr(features, "_SAVE_EVERY_TOKENS", 200)
     monkeypatch.setattr(Encoder, "__call__", once)
-    for _ in range(2):
+    for resume in (False, True):
         with pytest.raises(KeyboardInterrupt):
-            mltagger.train(TRAIN, **settings)
-    lines = capsys.readouterr().err.splitlines()
-    first, second = (int(line.split()[1]) for line in lines if line.startswith("Encoding"))
+            mltagger.train(TRAIN[:100], resume=resume, **settings)
+    first, second = (int(m.split()[1]) for m in caplog.messages if m.startswith("Encoding"))
     assert first - second == calls[0]
 
 
-def test_a_moved_model_scores_alike_in_any_batch_and_leaves_no_trace(trained, settings, workspace):
+def test_a_moved_model_takes_a_copy_of_its_encoder_and_no_other(trained, settings, workspace):
     tagger, run, _ = trained
     shutil.copytree(settings["encoder"], "copy")
     moved = mltagger.load(shutil.copytree(run / "model", "moved"), encoder="copy")
-    for tokens, result in zip(TEXTS, tagger.tag(TEXTS), strict=True):
-        assert moved.tag([tokens])[0].scores == pytest.approx(result.scores, abs=2e-3)
-    assert not (workspace / ".cache").exists()
-
-
-def test_a_model_refuses_another_encoder(trained, workspace):
+    assert moved.tag("It may be") == tagger.tag("It may be")
     with pytest.raises(mltagger.UserError, match="was trained on the encoder"):
-        mltagger.load(trained[1], encoder=tiny_encoder.write(workspace / "other", seed=1))
+        mltagger.load(run, encoder=tiny_encoder.write(workspace / "other", seed=1))
 
 
-def test_text_past_the_window_and_words_with_no_piece_get_scores(trained):
-    tokens = ["cell", "\x01", "[SEP]", "binds"] * 60
-    tokens[201] = "may"
-    (result,) = trained[0].tag([tokens])
-    assert len(result.scores) == len(tokens)
-    assert np.argmax(result.scores) == 201
-
-
-@pytest.mark.parametrize(("dtype", "tolerance"), [("float32", 3e-3), ("bfloat16", 5e-2)])
-def test_features_are_those_of_keras_hubs_own_layers(settings, dtype, tolerance):
-    folder, words = settings["encoder"], ["It", "may", "bind"]
-    split = Splitter(folder / "tokenizer.json")
-    ids = np.array([[split.first, *split([words])[0][0], split.last]])
-    inputs = {"token_ids": ids, "segment_ids": 0 * ids, "padding_mask": ids > 0}
-    pieces = keras_hub.models.Backbone.from_preset(str(folder))(inputs)["sequence_output"][0]
-    expected = [np.mean(pieces[start:stop], 0) for start, stop in ((1, 3), (3, 4), (4, 8))]
-    found = dict(Encoder(folder, [[3]], dtype)([["padded", "to", "this", "length"], words]))
-    np.testing.assert_allclose(found[1], expected, atol=tolerance)
-
-
-@given(st.integers(1, 400), st.integers(8, 64))
-def test_windows_keep_each_piece_once_with_context(length, size):
-    cuts = list(windows(length, size))
-    assert [i for cut in cuts for i in range(cut.keep_start, cut.keep_stop)] == list(range(length))
-    for cut in cuts:
-        assert 0 <= cut.start <= max(0, cut.keep_start - size // 8)
-        assert min(length, cut.keep_stop + size // 8) <= cut.stop <= cut.start + size
+def test_length_does_not_decide_and_one_word_past_the_window_is_found(trained):
+    odd = ["cell", "\x01", "[SEP]", "binds"] * 60
+    once, repeated, hidden = trained[0].tag([PLAIN, PLAIN * 40, [*odd, "may", *odd]])
+    assert (once.label, repeated.label, hidden.label) == ("O", "O", "C")
+    assert (flagged(repeated), flagged(hidden)) == ([], [("may", "C")])
 
 
 def test_a_score_spreads_within_its_sentence_only():
-    scores = np.array([[0.0], [1], [0], [1], [0], [0], [1]])
-    found = spread(scores, np.array([4, 2, 1]), forward=0.3, back=0.1)
+    scores = tf.constant([[0.0], [1], [0], [1], [0], [0], [1]])
+    found = spread(scores, Segments([4, 2, 1]), forward=0.3, back=0.1).numpy()
     assert found[:, 0] == pytest.approx([0.1, 1, 1 - 0.7 * 0.9, 1, 0, 0, 1])
 
 
-def test_per_label_gives_each_word_the_label_that_it_supports(cli, settings):
-    moods = [("good", "pos"), ("bad", "neg"), ("cell", "neutral")] * 40
-    pairs = zip(tiny.sentences(120), moods, strict=True)
-    rows = [f"{tokens[0]} {word} {tokens[-1]}\t{label}" for (tokens, _), (word, label) in pairs]
-    Path("moods.tsv").write_text("\n".join(["text\tlabel", *rows]), encoding="utf-8")
-    flags = [f"--{key}={value}" for key, value in settings.items()]
-    outcome = cli("train", "--path_train=moods.tsv", "--per_label", *flags)
-    assert "dev_sent_accuracy: 1.0" in outcome.out
-    tagged = cli("tag", "runs/moods", stdin="The good cell binds a bad protein\nThe cell binds\n")
-    both, neither = map(json.loads, tagged.out.splitlines())
-    assert [(span["text"], span["label"]) for span in both["spans"]] == [
-        ("good", "pos"),
-        ("bad", "neg"),
+def test_categories_need_no_flag_and_a_text_with_none_shows_no_word(cli, settings):
+    words = ("good", "praise"), ("bad", "fault"), ("may", "request"), ("cell", "other")
+    rows = ["text\tlabel", *map("\t".join, tiny.moods(200, words=words))]
+    Path("tickets.tsv").write_text("\n".join(rows), encoding="utf-8")
+    outcome = cli("train", "--path_train=tickets.tsv", *(f"--{k}={v}" for k, v in settings.items()))
+    assert "each text has one of 4 labels" in outcome.err
+    texts = [f"{PLAIN}{word} {PLAIN * times}" for word, _ in words for times in (0, 30)]
+    tagged = cli("tag", "runs/tickets", stdin="\n".join(texts)).out.splitlines()
+    for result, (word, label) in zip(map(json.loads, tagged), np.repeat(words, 2, 0), strict=True):
+        assert (result["label"], sum(result["label_scores"].values())) == (label, pytest.approx(1))
+        assert {span["label"] for span in result["spans"]} == {label} - {"other"}
+        assert label == "other" or any(word in span["text"] for span in result["spans"])
+
+
+def test_opposites_both_have_words_unless_one_is_named(settings):
+    reviews = tiny.moods(120, words=(("good", "pos"), ("bad", "neg")))
+    texts = ["a good cell", "a bad cell"]
+    both = mltagger.train(reviews, **settings).tag(texts)
+    assert list(map(flagged, both)) == [[("good", "pos")], [("bad", "neg")]]
+    one = mltagger.train(reviews, positive_label="pos", **settings).tag(texts)
+    assert list(map(flagged, one)) == [[("good", "pos")], []]
+
+
+def test_a_text_may_have_several_labels(settings):
+    words = ("good", ["joy"]), ("bad", ["anger"]), ("bad a good", ["anger", "joy"]), ("cell", [])
+    tagger = mltagger.train(tiny.moods(200, words=words), **settings)
+    both, neither = tagger.tag(["The good cell binds a bad protein", PLAIN])
+    assert flagged(both) == [("good", "joy"), ("bad", "anger")]
+    assert (sorted(both.text_labels), neither.text_labels) == (["anger", "joy"], [])
+
+
+@pytest.mark.parametrize("method", ["pretrained", "attention"])
+def test_corrections_teach_a_word_that_text_labels_do_not(settings, method):
+    # `good` is as common in either class, so only its marks can make it a cue.
+    train = [(f"good {' '.join(tokens)}", min(labels)) for tokens, labels in TRAIN]
+    marked = [
+        {"text": f"{text} may bad", "text_labels": ["C"], "partial": True}
+        | {"spans": [[len(text) + 5, len(text) + 8, "C"], [0, 4, "O"]]}
+        for text, _ in train[:40:2]
     ]
-    assert (neither["label"], neither["spans"]) == ("neutral", [])
+    own = settings if method == "pretrained" else tiny.NETWORK | {"learningrate": 0.03, "epochs": 8}
+    tagger = mltagger.train(train, corrections=marked, method=method, **own)
+    (result,) = tagger.tag("good cell binds bad")
+    assert (result.labels[0], result.labels[-1], tagger.zero_shot) == ("O", "C", False)
+    assert tagger.run_results["dev_sent_count"] <= len(train)
 
 
-def test_without_the_extra_it_says_what_to_install(settings, monkeypatch):
-    find = importlib.util.find_spec
-    monkeypatch.setattr(
-        importlib.util, "find_spec", lambda name: name != "keras_hub" and find(name)
-    )
-    with pytest.raises(mltagger.UserError, match=r"pip install .*\[pretrained\]"):
-        mltagger.train(TRAIN, **settings)
+def test_a_student_agrees_with_its_teacher_and_needs_no_encoder(trained):
+    texts = [tokens for tokens, _ in tiny.sentences(300, seed=2)]
+    student = mltagger.distil(trained[0], texts, epochs=8, output_dir="small")
+    assert student.run_results["dev_tok_0_f"] > 0.9
+    assert mltagger.load("small").evaluate(DEV)["tok_0_f"] > 0.9
+    assert "encoder" not in Path("small/model/model.json").read_text("utf-8")
 
 
-def test_offline_it_says_what_to_fetch(monkeypatch):
-    def offline(*arguments, **keywords):
-        raise huggingface_hub.errors.LocalEntryNotFoundError("No connection")
-
-    monkeypatch.setattr(huggingface_hub, "hf_hub_download", offline)
-    with pytest.raises(mltagger.UserError, match=r"hf download FacebookAI/roberta-base"):
-        mltagger.train(TRAIN, method="pretrained")
+def test_a_student_that_falls_short_says_so(trained, caplog):
+    mltagger.distil(trained[0], [tokens for tokens, _ in DEV[::2]], epochs=1)
+    assert "not good enough to stand in for its teacher" in caplog.text

@@ -92,7 +92,7 @@ def test_extra_vectors_are_frozen_uncounted_and_saved(caplog):
     sizes = tiny.NETWORK | {"word_embedding_size": 2}
     chosen = {"preload_vectors": "v.txt", "extra_vectors": 2, "epochs": 1, "save": "model"}
     trained = mltagger.train(tiny.sentences(12), **sizes, **chosen)
-    assert f"n_words: {len(trained.model.vocabulary.words)}\n" in caplog.text
+    assert f"n_words: {trained.model.vocabulary.learned}\n" in caplog.text
     Path("v.txt").unlink()
     tagger = mltagger.load("model")
     assert tagger.model.vocabulary.extra_words == ["no\u00a0break", "elsewhere"]

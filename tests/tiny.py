@@ -37,6 +37,20 @@ def sentences(count, seed=0):
     return pairs
 
 
+def moods(count, seed=0, words=(("good", "joy"), ("bad", "anger"), ("cell", "none"))):
+    """Pairs of a text and its label, which one word in it decides."""
+    draw = random.Random(seed)
+    pairs = []
+    for index in range(count):
+        tokens, (word, label) = (
+            draw.choices(_PLAIN, k=draw.randint(2, 8)),
+            words[index % len(words)],
+        )
+        tokens.insert(draw.randrange(len(tokens)), word)
+        pairs.append((" ".join(tokens), label))
+    return pairs
+
+
 def write(path, pairs):
     blocks = ("".join(f"{t}\t{x}\n" for t, x in zip(*pair, strict=True)) for pair in pairs)
     path.write_text("\n".join(blocks), encoding="utf-8")

@@ -18,7 +18,9 @@ def write(folder, seed=0, layers=3):
     tokenizer = Tokenizer(models.WordPiece(vocabulary, unk_token="[UNK]"))
     tokenizer.normalizer = normalizers.BertNormalizer()
     tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
-    tokenizer.post_processor = processors.BertProcessing(("[SEP]", 3), ("[CLS]", 2))
+    tokenizer.post_processor = processors.TemplateProcessing(
+        [{"ids": [2]}, {"seq": "A"}, {"ids": [3]}]
+    )
     tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
 
     config = {"model_type": "bert", "vocab_size": len(pieces), "num_hidden_layers": layers}

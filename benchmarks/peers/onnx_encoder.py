@@ -50,8 +50,12 @@ def measure(folder: Path, path: str) -> None:
 
     def encode(texts: list[list[str]], batch_size: int) -> None:
         split = tokenizer.encode_batch(texts, is_pretokenized=True, add_special_tokens=False)
-        windows = [[FIRST, *part, LAST] for text in split for part in batched(text.ids, WINDOW)]
-        for batch in batched(sorted(windows, key=len), batch_size):
+        windows = [
+            [FIRST, *part, LAST]
+            for text in split
+            for part in batched(text.ids, WINDOW, strict=False)
+        ]
+        for batch in batched(sorted(windows, key=len), batch_size, strict=False):
             ids = np.array([row + [PADDING] * (len(batch[-1]) - len(row)) for row in batch])
             session.run(None, {"input_ids": ids, "attention_mask": (ids != PADDING).astype(int)})
 

@@ -26,7 +26,7 @@ def report(texts: Sequence, *ways: Callable[[Sequence], object], **more: float) 
 
     A quarter of the texts warm each way up, and choose between them.
     """
-    sample = texts[:: _WARM_SHARE]
+    sample = texts[::_WARM_SHARE]
     seconds(ways[0], texts[:1])
     best = min(ways, key=lambda way: seconds(way, sample))
     figures = {"words_per_s": sum(map(len, texts)) / seconds(best, texts)}

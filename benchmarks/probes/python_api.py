@@ -6,10 +6,9 @@ import sys
 import time
 
 import mltagger
-from mltagger.training.batching import chunks
+from mltagger.core.chunks import chunks
 from mltagger.formats.reading import Reading
-from mltagger.formats.source import open_source
-from mltagger.system.runtime import share_cores
+from mltagger.formats.source import open_file
 
 _FIRST_CALL_TOKENS, _SINGLES_SECONDS = 50_000, 2
 
@@ -21,12 +20,11 @@ def seconds(tagger: mltagger.Tagger, records: list) -> float:
 
 
 def main(model: str, path: str, method: str | None = None) -> None:
-    share_cores()
     tagger = mltagger.load(model, **{"method": method} if method else {})
-    sentences = list(open_source(path, Reading.for_model(tagger)).sentences)
-    records = [s if s.features else s.text or s.tokens for s in sentences]
+    sentences = list(open_file(path, Reading.for_model(tagger.model)).records)
+    records = [s if s.text.features else s.text.raw or s.tokens for s in sentences]
     tokens = sum(len(sentence.tokens) for sentence in sentences)
-    first = next(chunks(sentences, _FIRST_CALL_TOKENS))
+    first = next(chunks(sentences, min(_FIRST_CALL_TOKENS, tokens // 4 + 1)))
     cold, warm = seconds(tagger, records[: len(first)]), seconds(tagger, records)
     single: list[float] = []
     while len(single) < min(200, len(records)) and sum(single) < _SINGLES_SECONDS:

@@ -1,4 +1,4 @@
-"""`python saved_model.py VERSION FILE`: sends lines to an export, loaded as Serving does."""
+"""`python saved_model.py VERSION FILE [KIND]`: sends lines to an export, loaded as Serving does."""
 
 import json
 import os
@@ -8,14 +8,15 @@ from pathlib import Path
 
 import numpy as np
 
-BATCH = 64
+BATCH, SINGLES_MS = 64, 1500
 MOST_RECORDS = 2500  # Requests are independent, so more would show nothing new.
 
 
-def main(folder: str, path: str) -> None:
+def main(folder: str, path: str, kind: str = "lstm") -> None:
     # As the server's command in docs/serving.md has them.
-    os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
-    os.environ.setdefault("TF_NUM_INTRAOP_THREADS", "1")
+    if kind == "lstm":
+        os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
+        os.environ.setdefault("TF_NUM_INTRAOP_THREADS", "1")
     import tensorflow as tf
 
     texts = Path(path).read_text(encoding="utf-8").splitlines()[:MOST_RECORDS]
@@ -30,9 +31,10 @@ def main(folder: str, path: str) -> None:
             return time.perf_counter() - start, answer["lengths"].sum()
 
         request(texts[:2])
-        single = [1000 * request([text])[0] for text in texts[:300]]
-        # The graph refuses a request of more than 100,000 padded tokens.
-        size = min(BATCH, 300_000 // max(map(len, texts)))
+        single = []
+        while len(single) < min(300, len(texts)) and sum(single) < SINGLES_MS:
+            single.append(1000 * request([texts[len(single)]])[0])
+        size = max(1, min(BATCH, 60_000 // max(map(len, texts))))  # Within every graph's limit.
         seconds, tokens = np.sum(
             [request(texts[i : i + size]) for i in range(0, len(texts), size)], 0
         )

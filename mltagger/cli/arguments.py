@@ -15,7 +15,7 @@ from mltagger.methods import readers_of
 from mltagger.workflows.settings import all_fields
 
 READ_KEYS = tuple(ReadSettings.fields())
-MODEL_KEYS = ("method", "threshold", "backprop_deviations", "encoder")
+MODEL_KEYS = ("method", "threshold", "backprop_deviations", "encoder", "encoder_bfloat16")
 
 
 class UsageError(UserError):
@@ -90,7 +90,7 @@ class Command:
         wanted = self.usage.split()
         if not sum(word[0] != "[" for word in wanted) <= len(operands) <= len(wanted):
             raise UsageError(f"Usage: mltagger {name} {self.usage} [--key=value ...]")
-        given = {
+        given: dict[str, Any] = {
             key: values[key].value if key in self.repeatable else parse(field, values[key].value)
             for key, field in fields.items()
             if values[key].present

@@ -54,11 +54,12 @@ def telling_sentences(result: Tagged, most: int = 3) -> list[dict[str, Any]]:
         best = np.lexsort((-highest, -flagged))[:most]
         # A label with no flagged word still has a sentence that comes nearest.
         shown = [i for i in best if flagged[i]] or (best[:1] if result.text_scores else [])
-        found += [_sentence(result.text, *bounds[i], label, float(highest[i])) for i in shown]
+        found += [_sentence(result.text, bounds[i], label, float(highest[i])) for i in shown]
     return found
 
 
-def _sentence(text: Text, start: int, end: int, label: str, score: float) -> dict[str, Any]:
+def _sentence(text: Text, bounds: tuple[int, int], label: str, score: float) -> dict[str, Any]:
+    start, end = bounds
     sentence = {"start": start, "end": end, "label": label, "text": text.stretch(start, end)}
     sentence["score"] = score
     if text.offsets:

@@ -1,6 +1,5 @@
 """How a setting is declared, and how a typed value is made from what the user wrote."""
 
-import copy
 import dataclasses
 import difflib
 import math
@@ -85,7 +84,7 @@ class Settings:
         return {}
 
     def replace(self, **changes: object) -> Self:
-        return copy.replace(self, **parse_values(changes, self.fields()))
+        return dataclasses.replace(self, **parse_values(changes, self.fields()))
 
     def as_dict(self) -> dict[str, Any]:
         return {key: getattr(self, key) for key in self.fields()}

@@ -143,7 +143,7 @@ class Architecture:
             epsilon=_DEFAULT_EPSILON if family == "distilbert" else float(epsilon),
         )
 
-    def legacy(self) -> Self:
+    def legacy(self) -> Architecture:
         """As keras-hub computed it, whatever the config said, for models of formats 1 and 2."""
         is_roberta = self.family.endswith("roberta")
         return copy.replace(

@@ -76,9 +76,11 @@ class Checkpoint:
 
 
 def _architecture(name: str, folder: Path) -> Architecture:
+    config = None
     with suppress(ValueError):
-        if isinstance(config := read_json(folder / CONFIG), dict):
-            return Architecture.of(config, name)
+        config = read_json(folder / CONFIG)
+    if isinstance(config, dict):
+        return Architecture.of(config, name)
     raise UserError(f"{folder / CONFIG} is not a Hugging Face model's config.")
 
 

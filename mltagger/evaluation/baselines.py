@@ -32,7 +32,7 @@ def tf_idf(train: Sequence[Example], wanted: Sequence[Example], labels: Labels) 
     for column, target in enumerate(targets.T):
         if target.any() and not target.all():
             regression = LogisticRegression(
-                C=_INVERSE_PENALTY, class_weight="balanced", solver="liblinear", random_state=0
+                C=_INVERSE_PENALTY, class_weight="balanced", solver="newton-cg", tol=1e-3
             )
             scores[:, column] = regression.fit(seen, target).predict_proba(new)[:, 1]
     return scores / scores.sum(1, keepdims=True) if labels.kind == "one" else scores

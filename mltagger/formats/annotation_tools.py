@@ -66,7 +66,7 @@ def _prodigy(tasks: Sequence[Task]) -> Callable[[Task], Task]:
     marks_words = any(task.get("spans") for task in tasks)
 
     def convert(task: Task) -> Task:
-        fields = {key: task[key] for key in ("text", "meta") if key in task}
+        fields: Task = {key: task[key] for key in ("text", "meta") if key in task}
         accepted = task["answer"] == "accept"
         if "accept" in task or "options" in task:
             fields["text_labels"] = task.get("accept", []) if accepted else None

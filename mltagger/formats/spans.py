@@ -44,12 +44,14 @@ def char_spans(items: Any, raw: str, in_utf16: bool, place: str) -> list[CharSpa
 
 
 def _spans(item: Any, place: str) -> list[CharSpan]:
-    start = end = labels = None
+    start: Any = None
+    end: Any = None
+    labels: Any = None
     if is_span(item) and isinstance(item, Mapping):
         start, end = next((item[a], item.get(b)) for a, b in _BOUNDS if a in item)
         labels = item.get("label", item.get("labels"))
     elif is_span(item):
-        start, end, labels = *item[:2], item[2:]
+        start, end, *labels = item
     if not (isinstance(start, Integral) and isinstance(end, Integral)):
         raise UserError(
             f'{place}: a span must be [start, end, label] or {{"start", "end", "label"}}, with '

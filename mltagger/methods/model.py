@@ -97,7 +97,7 @@ class Model[S: ModelSettings](ABC):
     def method(self) -> Method:
         return METHODS[self.settings.method]
 
-    def tag[T: Tagged](self, texts: Iterable[Text], kind: type[T] = Tagged) -> Iterator[T]:  # type: ignore[assignment]
+    def tag[T: Tagged = Tagged](self, texts: Iterable[Text], kind: type[T] = Tagged) -> Iterator[T]:  # type: ignore[assignment]
         """Tags any number of texts in constant memory, empty ones too."""
         if self.uses_tensorflow:
             refuse_forked_tensorflow()

@@ -47,7 +47,9 @@ class Comparison:
             widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
             rows.insert(1, ["-" * width for width in widths])
             tables.append(
-                "".join(f"| {' | '.join(map(str.ljust, row, widths))} |\n" for row in rows)
+                "".join(
+                    f"| {' | '.join(map(str.ljust, row, widths, strict=True))} |\n" for row in rows
+                )
             )
         return "\n".join(tables)
 

@@ -1,4 +1,5 @@
 import functools
+from collections.abc import Callable
 
 import tensorflow as tf
 
@@ -25,7 +26,8 @@ class ServedModel(tf.Module):
         self._score = tf.function(lambda *x: tuple(self.graph(*x)), inputs, autograph=False)
 
     def signatures(self) -> dict[str, tf.types.experimental.ConcreteFunction]:
-        functions = {"serving_default": (self._text, "text"), "tokens": (self._tokens, "tokens")}
+        functions: dict[str, tuple[Callable, str]] = {"serving_default": (self._text, "text")}
+        functions["tokens"] = self._tokens, "tokens"
         if self.labels.flags_words and not self.labels.is_binary:
             functions["word_scores"] = functools.partial(self._text, by_label=True), "text"
         return {

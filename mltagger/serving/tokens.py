@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 import tensorflow as tf
 
+from mltagger.core.tokeniser import Tokeniser
+
 _CUT = "\x01"  # A control character: the tokeniser treats it as it does a space.
 
 
@@ -18,7 +20,7 @@ class Tokens(NamedTuple):
 def tokenise(texts: tf.Tensor, pattern: str) -> Tokens:
     """Cuts the texts into gaps and tokens by turns, so that their lengths add up to offsets."""
     texts = tf.strings.regex_replace(texts, _CUT, " ")
-    marked = tf.strings.regex_replace(texts, pattern, rf"{_CUT}\1\3{_CUT}{_CUT}\2{_CUT}")
+    marked = tf.strings.regex_replace(texts, pattern, Tokeniser(pattern).rewrite(_CUT))
     indices, pieces, _ = tf.raw_ops.StringSplitV2(input=marked, sep=_CUT)
     sizes, records = _characters(pieces), tf.cast(indices[:, 0], tf.int32)
     ends = tf.cumsum(sizes) - tf.gather(tf.cumsum(_characters(texts), exclusive=True), records)

@@ -5,12 +5,8 @@ import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from typing import TypeVar
 
 from mltagger.core.errors import UserError
-
-Part = TypeVar("Part")
-Result = TypeVar("Result")
 
 _STANDARD_ERROR = 2
 _tuned = False
@@ -49,7 +45,9 @@ def share_cores() -> None:
     os.environ.setdefault("TF_NUM_INTRAOP_THREADS", str(max(1, (cores or 1) // 2)))
 
 
-def side_by_side(run: Callable[[Part], Result], parts: Sequence[Part]) -> Iterator[Result]:
+def side_by_side[Part, Result](
+    run: Callable[[Part], Result], parts: Sequence[Part]
+) -> Iterator[Result]:
     """Runs two batches at once: each has half the cores, and fills the other's serial stretches."""
     from concurrent.futures import ThreadPoolExecutor
 

@@ -97,7 +97,9 @@ def run_epochs(
         if judge and math.isfinite(results["train_cost_sum"]):
             results |= prefixed("dev", judge())
         weights = learner.weights()
-        if not all(np.isfinite(x).all() for x in [list(results.values()), *weights.values()]):
+        if not all(
+            np.isfinite(x).all() for x in [np.array([*results.values()]), *weights.values()]
+        ):
             _report_divergence(epoch, progress.best_epoch)
             break
         rank = learner.agree(selector.rank(results)) if judge else []

@@ -45,9 +45,9 @@ def distil(
     `run_results`, the `dev_` scores are its agreement with `model` on texts that it never saw.
     """
     reading = {key: settings.pop(key) for key in ReadSettings.fields() if key in settings}
-    method, output_dir = METHODS["student"], output_dir and os.fspath(output_dir)
+    method, folder = METHODS["student"], None if output_dir is None else os.fspath(output_dir)
     own = method.settings_class.of(**settings | {"method": "student"})
-    check_output_dir(output_dir, resume)
+    check_output_dir(folder, resume)
     teacher = model.model if isinstance(model, Tagger) else load_model(model)
     if not hasattr(teacher, "checkpoint"):
         raise UserError(
@@ -63,7 +63,7 @@ def distil(
     student.tokeniser, student.reading = teacher.tokeniser, teacher.reading
     student.zero_shot = teacher.zero_shot
     student.borrow(teacher.checkpoint)
-    held = own.as_dict() | {"output_dir": output_dir}
+    held = own.as_dict() | {"output_dir": folder}
     with open_run(f"{_name(model)}-small", held, dataset, teacher.labels, resume) as run:
         return finish_run(student, dataset, run, student.fit(dataset, run))
 
@@ -71,7 +71,7 @@ def distil(
 def _texts(teacher: Model, data: Data, reading: dict[str, Any]) -> list[Text]:
     most = min(_MOST_TOKENS, _MOST_SCORES // len(teacher.labels.names))
     full = (text for text in read_texts(teacher, data, reading) if text.tokens)
-    texts, tokens = [], 0
+    texts, tokens = list[Text](), 0
     for text in full:
         if (tokens := tokens + len(text.tokens)) > most:
             log.warning(f"Learning from the first {len(texts):,} texts, which are enough.")

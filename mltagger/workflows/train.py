@@ -10,6 +10,7 @@ from mltagger.core.errors import UserError
 from mltagger.core.example import Dataset, texts_of
 from mltagger.core.privacy import KnownWords
 from mltagger.core.settings import parse_values, rule_of
+from mltagger.core.tokeniser import Tokeniser
 from mltagger.formats.reading import Reading
 from mltagger.formats.settings import ReadSettings
 from mltagger.methods import METHODS
@@ -67,7 +68,7 @@ def conduct(experiment: Experiment, name: str, in_memory: InMemory, resume: bool
     model = _load_start(experiment) if experiment.run.load else None
     if model:
         experiment = copy.replace(experiment, model=model.settings, reading=model.reading)
-    reading = Reading(experiment.reading, True, *([model.tokeniser] if model else []))
+    reading = Reading(experiment.reading, True, model.tokeniser if model else Tokeniser())
     ignored = experiment.labels.ignored or (model.labels.ignored if model else ())
     splits = read_splits(experiment.data, in_memory, reading, ignored)
     labels = model.labels if model else infer_labels(splits.train, experiment)

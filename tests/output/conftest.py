@@ -1,4 +1,5 @@
 import json
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -72,5 +73,53 @@ def tag(cli, word_list):
             content = "".join(json.dumps(record) + "\n" for record in content)
         Path(name).write_text(content, encoding="utf-8", newline="")
         return cli("tag", model, name, *flags)
+
+    return run
+
+
+_OFFLINE = ["gpu", "quic", "background-networking", "component-update", "sync"]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not chromium:
+        pytest.skip("Chromium is not on the PATH")
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
+        flags = [f"--disable-{feature}" for feature in _OFFLINE]
+        yield playwright.chromium.launch(executable_path=chromium, args=flags)
+
+
+@pytest.fixture
+def show(browser):
+    """Opens HTML, and fails the test if the page errs, alerts or asks for anything else."""
+    trouble, pages = [], []
+
+    def run(html, **options):
+        path = Path("page.html").resolve()
+        path.write_text(html, encoding="utf-8")
+        page = browser.new_page(**options)
+        page.set_default_timeout(30_000)
+        page.on("pageerror", lambda error: trouble.append(error))
+        page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
+        page.on("request", lambda r: r.url == path.as_uri() or trouble.append(r.url))
+        page.goto(path.as_uri())
+        pages.append(page)
+        return page
+
+    yield run
+    for page in pages:
+        page.close()
+    assert not trouble
+
+
+@pytest.fixture
+def view(tag, show):
+    """Tags into a page, and opens it."""
+
+    def run(model, content, *flags, format="html", name="new.txt", **options):
+        return show(
+            tag(model, content, f"--output_format={format}", *flags, name=name).out, **options
+        )
 
     return run

@@ -109,7 +109,7 @@ def test_each_document_is_labelled_by_its_mean(phrases):
     ("dictionary", "flags", "cause"),
     [
         (UNIVERSAL, ["--kind=sentiment"], "--label_column=xpos"),
-        ({"B-X": "a", "I-X": "b"}, [], "Penn or universal"),
+        ({"B-X": "a", "I-X": "b"}, ["--kind=noun"], "Penn or universal"),
         (PENN, ["--kind=sentiment", "--negative_seeds=awful"], "none of the negative seed"),
         (PENN, ["--kind=sentiment", "--negative_seeds=good"], "both positive and negative"),
         (PENN, ["--documents"], "--kind=sentiment"),

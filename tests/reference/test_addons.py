@@ -10,9 +10,9 @@ from numpy.testing import assert_allclose
 
 from mltagger.core.chain.chain import Chain
 from mltagger.core.ops import NUMPY
-from mltagger.layers.tensor_ops import TENSORFLOW
 from mltagger.layers.crf import CRF
 from mltagger.layers.lstm import BiLSTM
+from mltagger.layers.tensor_ops import TENSORFLOW
 
 RECORDED = json.loads(Path(__file__).with_name("addons.json").read_text())
 CLOSE = {"rtol": 1e-4, "atol": 1e-4}

@@ -13,7 +13,6 @@ from pathlib import Path
 import tiny
 import tiny_encoder
 
-import mltagger
 from mltagger.methods import METHODS
 from mltagger.storage.model import FORMAT_VERSION
 
@@ -21,16 +20,15 @@ TEXT = "The café may bind IL-2, perhaps unseen."
 
 folder = Path(__file__).parent / str(FORMAT_VERSION)
 folder.mkdir()
-flags = tiny.sentences(8)
-spans = [(tokens, [x.replace("C", "B-CUE") for x in labels]) for tokens, labels in flags]
+flags = tiny.sentences(16)
 expected = {}
 with contextlib.chdir(folder), tempfile.TemporaryDirectory() as runs:
-    encoder = tiny_encoder.write(Path("encoder"), layers=1)
+    encoder = tiny_encoder.write(Path("encoder"), layers=1)  # As `tiny.fit` writes it.
     for name, method in METHODS.items():
-        settings = tiny.NETWORK | {"method": name, "epochs": 2, "output_dir": Path(runs, name)}
-        settings |= {"encoder": encoder, "encoder_bfloat16": False}
-        tagger = mltagger.train(spans if method.supervised else flags, **settings)
-        tagger.settings = tagger.settings.replace(encoder=encoder)
+        data = tiny.as_spans(flags) if method.supervised else flags
+        tagger = tiny.fit(name, data, Path(runs), name)
+        if method.reads("encoder"):
+            tagger.model.settings = tagger.settings.replace(encoder=encoder)
         tagger.save(name)
         expected[name] = tagger.tag(TEXT)[0].as_dict()
     Path("expected.json").write_text(json.dumps(expected) + "\n")

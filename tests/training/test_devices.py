@@ -15,8 +15,8 @@ import tensorflow as tf
 import tiny
 
 import mltagger
-from mltagger.training.settings import GpuSettings
 from mltagger.training.devices import limit_gpu_memory
+from mltagger.training.settings import GpuSettings
 
 # 17 sentences in batches of 8 leave one replica with nothing of the last batch.
 SETTINGS = tiny.NETWORK | {"max_batch_size": 8, "epochs": 2, "opt_strategy": "adadelta", "clip": 1}

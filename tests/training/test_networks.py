@@ -82,7 +82,11 @@ def test_evidence_against_the_label_is_not_flagged():
     tagger = mltagger.train(plain, **SETTINGS | {"attention_objective_weight": 0})
     (result,) = tagger.tag([["The", "cell", "may", "binds"]])
     assert result.score < 0.1
-    assert result.scores[2] < centred(0.1, tagger.model.network.arrays()["word_threshold"]) <= 0.5 + 1e-6
+    assert (
+        result.scores[2]
+        < centred(0.1, tagger.model.network.arrays()["word_threshold"])
+        <= 0.5 + 1e-6
+    )
 
 
 def unsure(count, seed):
@@ -224,7 +228,11 @@ def test_the_supervised_network_learns_any_tags():
             (tokens, ["ÜP" if t[0].isupper() else "low" for t in tokens]) for tokens, _ in pairs
         ]
 
-    given = tiny.read_by("supervised", SETTINGS) | {"method": "supervised", "model_selector": "auto", "epochs": 8}
+    given = tiny.read_by("supervised", SETTINGS) | {
+        "method": "supervised",
+        "model_selector": "auto",
+        "epochs": 8,
+    }
     tagger = mltagger.train(by_case(TRAIN), dev=by_case(DEV), **given)
     assert tagger.tag([["Perhaps", "cell"]])[0].labels == ["ÜP", "low"]
     assert not tagger.zero_shot

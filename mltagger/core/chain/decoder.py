@@ -56,7 +56,7 @@ class Decoder:
             return self._chain(emissions, lengths).decode()
         tags = shortlist(emissions + self.priors)
         listed = np.take_along_axis(emissions, tags, 1)
-        return ShortlistChain(tags, listed, self._allowed, lengths).decode()
+        return ShortlistChain(tags, listed, self._allowed, np.array(lengths)).decode()
 
     def marginals(self, emissions: np.ndarray, lengths: Sequence[int]) -> np.ndarray:
         """`[tokens, tags]`."""

@@ -29,8 +29,8 @@ def rewrites(part: Part | None) -> list[Rewrite]:
             return []
         case {"type": "Sequence", "normalizers": parts}:
             return [step for each in parts for step in rewrites(each)]
-        case {"type": "BertNormalizer", **options}:
-            return [CharacterRules(bert_rules(**options))]
+        case {"type": "BertNormalizer"}:
+            return [CharacterRules(bert_rules(**{k: v for k, v in part.items() if k != "type"}))]
         case {"type": "Precompiled", "precompiled_charsmap": charsmap}:
             return [Precompiled(base64.b64decode(charsmap))]
         case {"type": "Replace", "pattern": {"String": old}, "content": new} if old:
@@ -50,7 +50,7 @@ def rewrites(part: Part | None) -> list[Rewrite]:
     raise refusal("normaliser", part["type"])
 
 
-def cutter(part: Part | None) -> Cutter:
+def cutter(part: Any) -> Cutter:
     match part:
         case {"type": "BertPreTokenizer"}:
             return units.bert()

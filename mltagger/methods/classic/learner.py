@@ -72,7 +72,8 @@ class LinearLearner(Learner):
         start = time.perf_counter()
         rng = np.random.default_rng([self._settings.random_seed, epoch])
         order = rng.permutation(len(self._batches))
-        cost = sum(self._step(*self._batches[index], learningrate, rng) for index in order)
+        batches = (self._batches[index] for index in order)
+        cost = sum(self._step(rows, batch, learningrate, rng) for rows, batch in batches)
         share = 2 / (epoch + 2)  # Each epoch counts in proportion to its number.
         for name, average in self._averages.items():
             average *= 1 - share

@@ -101,7 +101,7 @@ class LinearModel(ChainModel[LinearSettings]):
         if tags > MANY_TAGS:
             rng = np.random.default_rng(self.settings.random_seed)
             self.codes = arrays["codes"] = rng.choice(
-                np.float32([-_CODE_SCALE, _CODE_SCALE]), (shape[1], tags)
+                np.array([-_CODE_SCALE, _CODE_SCALE], np.float32), (shape[1], tags)
             )
         return arrays
 

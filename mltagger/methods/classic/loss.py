@@ -14,7 +14,7 @@ _NEGLIGIBLE = 1e-4  # A move with a smaller gradient is left as it is.
 
 
 class Loss(NamedTuple):
-    """`errors` is the gradient for the emissions, and `moves` that for `transitions.flat[taken]`."""
+    """`errors` is the emissions' gradient, and `moves` that of `transitions.flat[taken]`."""
 
     cost: float
     errors: np.ndarray

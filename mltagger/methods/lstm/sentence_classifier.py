@@ -10,6 +10,7 @@ from mltagger.layers.attention import Attention
 from mltagger.layers.prediction_head import PredictionHead
 from mltagger.layers.segments import Segments
 from mltagger.methods.lstm.network import WORD_THRESHOLD, Network, Prediction
+from mltagger.methods.lstm.settings import ClassifierSettings
 from mltagger.methods.lstm.targets import Targets, sentence_targets
 from mltagger.methods.lstm.words_in_context import Context
 
@@ -21,6 +22,8 @@ class SentenceClassifier(Network):
         word_threshold: The score that is shown as 0.5. It is set after each epoch, and no loss
             depends on it. None in the paper's network, and where scores are no probabilities.
     """
+
+    settings: ClassifierSettings
 
     def add_layers(self, initializer: Any) -> None:
         settings = self.settings

@@ -57,10 +57,10 @@ def cross_fit(
 
     folds, marked = (_thinned(each, train, len(labels.names)) for each in (folds, marked))
     unseen = _out_of_fold(heads, store, train, [*enumerate(folds), *enumerate(marked)])
-    weights, scores = _calibrated(heads, unseen, labels, settings)
+    weights, (words, texts) = _calibrated(heads, unseen, labels, settings)
     # Corrected texts come last, and stay out of the scores.
     held = unseen.examples[: sum(map(len, folds))]
-    scores = Scores(scores[0][: sum(len(e.tokens) for e in held)], scores[1][: len(held)])
+    scores = Scores(words[: sum(len(e.tokens) for e in held)], texts[: len(held)])
     return weights, Fitted(results, HeldOut(folds, scores) if held else None)
 
 

@@ -43,9 +43,9 @@ class StudentLearner(VariableLearner):
         arrays = first_weights(table.shape[1], shares, self._seed)
         self.variables = {name: tf.Variable(array) for name, array in arrays.items()}
         self.optimiser = Optimiser(self.variables, "adam", clip=0)
-        batches = min(len(train), max(self._lengths.sum() // _BATCH_TOKENS, _LEAST_BATCHES))
+        batches = min(len(train), max(int(self._lengths.sum()) // _BATCH_TOKENS, _LEAST_BATCHES))
         enough = min(max(math.ceil(_LEAST_STEPS / batches), _LEAST_EPOCHS), _MOST_EPOCHS)
-        self.schedule = Schedule(settings.epochs or enough, int(batches))
+        self.schedule = Schedule(settings.epochs or enough, batches)
         self.epochs = self.schedule.epochs
         sizes, grid = tf.TensorSpec([None], tf.int32), tf.TensorSpec([None, len(labels.names)])
         inputs = [tf.TensorSpec([None, table.shape[1]], tf.float16), sizes, sizes, grid, grid]
