@@ -1,4 +1,4 @@
-"""Each method with no encoder, from raw text to results, through the command line, Python and its export."""
+"""Each method with no encoder, from raw text, through the command line, Python and its export."""
 
 import functools
 from argparse import Namespace

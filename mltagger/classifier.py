@@ -48,7 +48,9 @@ class Classifier(ClassifierMixin, BaseEstimator):
         form, classes, held = _classes_and_members(y)
         if len(texts) != len(held):
             raise UserError(f"There are {len(texts):,} texts, and labels for {len(held):,}.")
-        names = [str(name) for name in classes.tolist()]
+        # A matrix's columns 0 and 1 are two labels, and not one label and its absence.
+        prefix = "#" * (getattr(y, "ndim", 1) == 2 and len(classes) == 2)
+        names = [f"{prefix}{name}" for name in classes.tolist()]
         records = [
             Record(text, tuple(names[i] for i in own))
             for text, own in zip(texts, held, strict=True)

@@ -11,6 +11,7 @@ import pytest
 import tiny
 
 import mltagger
+from mltagger import formats
 from mltagger.methods import METHODS, Method
 from mltagger.training import loop
 
@@ -33,20 +34,23 @@ def trained(request, tmp_path_factory):
     return tiny.fit(method, training_data(method), folder, "run"), folder
 
 
-def outputs(tagger, texts=TEXTS):
-    return [result.as_dict() for result in tagger.tag(texts)]
+def assert_alike(tagger, other):
+    """TensorFlow may add up in another order each time that it builds a graph."""
+    for ours, theirs in zip(tagger.tag(TEXTS), other.tag(TEXTS), strict=True):
+        assert (ours.label, ours.labels) == (theirs.label, theirs.labels)
+        assert [ours.score, *ours.scores] == pytest.approx([theirs.score, *theirs.scores], abs=1e-6)
 
 
 def test_a_saved_model_gives_the_same_results_and_holds_no_pickle(trained):
     tagger, _ = trained
     tagger.save("copy")
-    assert outputs(mltagger.load("copy")) == outputs(tagger)
+    assert_alike(mltagger.load("copy"), tagger)
     assert {path.suffix for path in Path("copy").iterdir()} <= {".json", ".npz", ".npy"}
 
 
 def test_a_tagger_and_its_results_pickle(trained):
     tagger, _ = trained
-    assert outputs(pickle.loads(pickle.dumps(tagger))) == outputs(tagger)
+    assert_alike(pickle.loads(pickle.dumps(tagger)), tagger)
     assert pickle.loads(pickle.dumps(tagger.tag(TEXTS))) == tagger.tag(TEXTS)
 
 
@@ -86,15 +90,15 @@ def test_a_run_that_is_cut_short_resumes_to_the_same_model(trained, monkeypatch)
         patch.setattr("mltagger.workflows.finish.write_run_report", full_disk)
         tiny.fit(method, training_data(method), folder, "cut")
     resumed = tiny.fit(method, training_data(method), folder, "cut", resume=True)
-    assert outputs(resumed) == outputs(tagger)
+    assert_alike(resumed, tagger)
 
 
 def test_fit_on_a_tagger_names_what_to_use_and_harms_nothing():
     tagger = mltagger.train(tiny.sentences(8), method="hmm")
-    before = outputs(tagger)
+    before = tagger.tag(TEXTS)
     with pytest.raises(AttributeError, match="Classifier"):
         tagger.fit(["a", "b"], [0, 1])
-    assert outputs(tagger) == before
+    assert tagger.tag(TEXTS) == before
 
 
 def test_taggers_work_in_other_processes():
@@ -141,3 +145,20 @@ def test_a_new_method_is_one_file_and_one_line(cli, workspace, monkeypatch):
     assert cli("train", "--path_train=cues.tsv", "--method=short").status == 0
     tagged = cli("tag", "runs/cues", "--output_format=jsonl", stdin="It may be otherwise.\n")
     assert json.loads(tagged.out)["labels"] == ["C", "C", "C", "O", "C"]
+
+
+NEW_FORMAT = """
+from mltagger.core.record import Record
+
+def read(lines, reading):
+    pairs = (line.split(">") for line in lines)
+    return "arrows", (Record(reading.tokeniser(text), (label.strip(),)) for text, label in pairs)
+"""
+
+
+def test_a_new_format_is_one_file_and_one_line(cli, workspace, monkeypatch):
+    Path("arrows.py").write_text(NEW_FORMAT)
+    monkeypatch.setattr(formats, "__path__", [*formats.__path__, str(workspace)])
+    monkeypatch.setitem(formats.FORMATS, "arrows", formats.Format("arrows:read", (".arrows",)))
+    Path("data.arrows").write_text("It may > 1\nIt is > 0\n")
+    assert json.loads(cli("inspect", "data.arrows", "--json").out)["labels"] == {"1": 1, "0": 1}

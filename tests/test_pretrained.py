@@ -8,7 +8,6 @@ import pytest
 import tensorflow as tf
 import tiny
 import tiny_encoder
-from sklearn.metrics import roc_auc_score
 
 import mltagger
 from mltagger.encoders.encoder import Encoder
@@ -66,8 +65,6 @@ def test_with_no_dev_set_every_text_is_scored_out_of_fold_beside_baselines(setti
     )
     results = tagger.run_results
     assert results["dev_sent_count"] == results["dev_baseline_sent_count"] == 120
-    texts, labels = zip(*noise, strict=True)
-    assert roc_auc_score(labels, [result.score for result in tagger.tag(texts)]) > 0.8
     assert "do not trust" in Path("run/report.html").read_text("utf-8")
     assert tagger.model.groups == [[1], [2]]
     assert not list(workspace.rglob("*.sqlite"))

@@ -186,7 +186,7 @@ def _candidates(columns: Columns) -> list[str]:
 def _are_spans(key: str, values: list[Any]) -> bool:
     if plain_name(key) not in (*_SPAN_NAMES, *LABEL_NAMES) and not any(map(is_list, values)):
         return False
-    lists = [value for value in map(unpacked, values) if is_list(value)]
+    lists: list[Any] = [value for value in map(unpacked, values) if is_list(value)]
     if plain_name(key) in _SPAN_NAMES:
         return bool(lists) and not any(isinstance(item, str) for each in lists for item in each)
     return any(len(each) and is_span(each[0]) for each in lists)

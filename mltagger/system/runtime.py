@@ -22,10 +22,14 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_note_fork)
 
 
+class ForkError(UserError):
+    pass
+
+
 def refuse_forked_tensorflow() -> None:
     """TensorFlow's threads do not survive a fork, so a child would wait for them for ever."""
     if _forked_with_tensorflow:
-        raise UserError(
+        raise ForkError(
             "TensorFlow cannot run in a forked process. Start the workers afresh, with "
             'multiprocessing.get_context("spawn") or "forkserver".'
         )

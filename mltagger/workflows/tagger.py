@@ -5,7 +5,7 @@ import os
 import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from mltagger.analysis.faithfulness import faithfulness as measure_faithfulness
 from mltagger.core.errors import UserError
@@ -20,7 +20,7 @@ from mltagger.methods.settings import ModelSettings
 from mltagger.report.notebook import ShownTagged, TaggedList
 from mltagger.storage.model import load_model, write_model
 from mltagger.storage.saving import save_model
-from mltagger.system.runtime import starting_tensorflow
+from mltagger.system.runtime import ForkError, starting_tensorflow
 from mltagger.workflows.dataset import examples_for
 from mltagger.workflows.phrases import flagged_phrases
 from mltagger.workflows.records import Data, read_labelled
@@ -136,8 +136,24 @@ class Tagger:
         return _unpacked, (files, self.run_results)
 
 
-def _unpacked(files: dict[str, bytes], run_results: Results) -> Tagger:
+def _unpacked(files: dict[str, bytes], run_results: Results) -> Tagger | _Refusal:
     with tempfile.TemporaryDirectory() as folder:
         for name, content in files.items():
             Path(folder, name).write_bytes(content)
-        return Tagger(load_model(folder), run_results)
+        try:
+            return Tagger(load_model(folder), run_results)
+        except ForkError as error:
+            return _Refusal(error)
+
+
+class _Refusal:
+    """Raises when it is called. A pool whose worker cannot unpickle a task waits for ever."""
+
+    def __init__(self, error: Exception) -> None:
+        self._error = error
+
+    def __getattr__(self, name: str) -> _Refusal:
+        return self
+
+    def __call__(self, *arguments: Any, **keywords: Any) -> NoReturn:
+        raise self._error

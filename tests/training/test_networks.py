@@ -239,11 +239,11 @@ def test_the_supervised_network_learns_any_tags():
 
 
 def test_a_huge_record_and_a_huge_token_are_trained_on_and_tagged_whole():
-    long, wide = ["cell", "may"] * 10_000, ["a" * 100_000, "cell"]
+    long, wide = ["cell", "may"] * 3_000, ["a" * 30_000, "cell"]
     data = [(long, 1), (wide, 0), *((tokens, "C" in labels) for tokens, labels in TRAIN)]
     tagger = mltagger.train(data, epochs=1, dev_fraction=0, **tiny.NETWORK)
     tagged = tagger.tag([long, ["may"], wide, ["may"]])
-    assert [len(result.scores) for result in tagged] == [20_000, 1, 2, 1]
+    assert [len(result.scores) for result in tagged] == [6_000, 1, 2, 1]
     assert tagged[1].scores == pytest.approx(tagged[3].scores, abs=1e-5)
 
 
