@@ -49,7 +49,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         if len(texts) != len(held):
             raise UserError(f"There are {len(texts):,} texts, and labels for {len(held):,}.")
         # A matrix's columns 0 and 1 are two labels, and not one label and its absence.
-        prefix = "#" * (getattr(y, "ndim", 1) == 2 and len(classes) == 2)
+        prefix = "#" * (not isinstance(form, str) and len(classes) == 2)
         names = [f"{prefix}{name}" for name in classes.tolist()]
         records = [
             Record(text, tuple(names[i] for i in own))
