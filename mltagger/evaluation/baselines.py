@@ -10,7 +10,7 @@ from mltagger.core.labels import Labels
 
 # Beyond these, the baseline would cost more than some models do. They are drawn evenly.
 _MOST_TOKENS = 2_000_000
-_INVERSE_PENALTY = 10
+_PENALTY = 0.1
 
 
 def commonest(train: Sequence[Example], wanted: Sequence[Example]) -> np.ndarray:
@@ -32,7 +32,7 @@ def tf_idf(train: Sequence[Example], wanted: Sequence[Example], labels: Labels) 
     for column, target in enumerate(targets.T):
         if target.any() and not target.all():
             regression = LogisticRegression(
-                C=_INVERSE_PENALTY, class_weight="balanced", solver="newton-cg", tol=1e-3
+                alpha=_PENALTY, class_weight="balanced", solver="newton-cg", tol=1e-3
             )
             scores[:, column] = regression.fit(seen, target).predict_proba(new)[:, 1]
     return scores / scores.sum(1, keepdims=True) if labels.kind == "one" else scores

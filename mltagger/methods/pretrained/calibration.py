@@ -15,7 +15,7 @@ _TOLERANCES = (0.01, 0.004)
 _ENOUGH_TO_CHOOSE = 200
 _BALANCE = 0.75  # How far a rare label is lifted: 0 favours accuracy, and 1 macro F1.
 _PERCENTILE, _MARGIN, _USUAL_LENGTH = 35, 0.5, 40
-_LOWEST, _HIGHEST = 1e-6, 0.95
+_LOWEST, _HIGHEST_UNMARKED, _HIGHEST = 1e-6, 0.6, 0.95
 _ENOUGH_MARKS = 30
 
 
@@ -50,7 +50,9 @@ def text_calibration(
     chances, has = expit(logits * scale + shift), targets >= 0.5
     # With true chances, F1 is highest at a threshold of half that F1 (Lipton et al. 2014).
     merits = [best_cut(*pair)[1] for pair in zip(chances.T, has.T, strict=True)]
-    shift -= logit(np.clip(merits, 0.3, 1) / 2)
+    # The folds' mean is more cautious than one fold, most of all about a label that is rare.
+    caution = np.sqrt(2 * has.mean(0)).clip(0.6, 1) if labels.is_binary else 1
+    shift -= logit(caution * np.clip(merits, 0.3, 1) / 2)
     return np.array(scale, np.float32), shift.astype(np.float32)
 
 
@@ -85,7 +87,7 @@ def word_thresholds(chances: np.ndarray, lengths: np.ndarray, targets: np.ndarra
     pairs = zip(tops.T, targets.T >= 0.5, strict=True)
     usual = [np.percentile(top[has], _PERCENTILE) if has.any() else 0.5 for top, has in pairs]
     margin = _MARGIN + np.log(max(1, np.median(lengths) / _USUAL_LENGTH))
-    return expit(logit(usual) - margin).clip(_LOWEST, _HIGHEST).astype(np.float32)
+    return expit(logit(usual) - margin).clip(_LOWEST, _HIGHEST_UNMARKED).astype(np.float32)
 
 
 def with_marks(
