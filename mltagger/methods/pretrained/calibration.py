@@ -15,7 +15,7 @@ _TOLERANCES = (0.01, 0.004)
 _ENOUGH_TO_CHOOSE = 200
 _BALANCE = 0.75  # How far a rare label is lifted: 0 favours accuracy, and 1 macro F1.
 _PERCENTILE, _MARGIN, _USUAL_LENGTH = 35, 0.5, 40
-_LOWEST, _HIGHEST_UNMARKED, _HIGHEST = 1e-6, 0.6, 0.95
+_LOWEST, _HIGHEST_UNMARKED, _HIGHEST = 1e-6, 0.5, 0.95
 _ENOUGH_MARKS = 30
 
 

@@ -10,14 +10,25 @@ from mltagger.layers.verdict import agreeing, spread, strongest, text_logits, te
 from mltagger.methods.pretrained.head import Weights
 from mltagger.methods.pretrained.settings import PretrainedSettings
 
+_LEAN, _SUREST = 0.2, 0.999
+
 
 def word_chances(
     logits: tf.Tensor, segments: Segments, settings: PretrainedSettings, spreads: bool
 ) -> tf.Tensor:
     """From `[tokens, groups, labels]` to `[tokens, labels]`, before any threshold."""
-    chances = tf.sigmoid(tf.reduce_mean(logits, 1))
-    shares = settings.spread_forward, settings.spread_back
-    return spread(chances, segments, *shares) if spreads else chances
+    chances = _spread(logits, segments, settings) if spreads else _mean(logits)
+    # Beside a word that is sure, the others need more.
+    top = tf.clip_by_value(segments.max(chances), 0.5, _SUREST)
+    return centred(chances, segments.spread(tf.sigmoid(_LEAN * tf.math.log(top / (1 - top)))))
+
+
+def _mean(logits: tf.Tensor) -> tf.Tensor:
+    return tf.sigmoid(tf.reduce_mean(logits, 1))
+
+
+def _spread(logits: tf.Tensor, segments: Segments, settings: PretrainedSettings) -> tf.Tensor:
+    return spread(_mean(logits), segments, settings.spread_forward, settings.spread_back)
 
 
 def pooled(logits: tf.Tensor, segments: Segments, labels: Labels) -> tf.Tensor:
@@ -33,10 +44,10 @@ def decide(
     settings: PretrainedSettings,
 ) -> Scores:
     """`weights` hold the words' `thresholds`, and the `text_scale` and `text_shift`."""
-    words = word_chances(logits, segments, settings, bool(weights.get("spreads", True)))
     if "text_scale" not in weights:  # Formats 1 and 2 judge words and texts apart.
         texts = tf.sigmoid(tf.reduce_mean(segments.logsumexp(logits), 1))
-        return Scores(centred(words, weights["thresholds"]), texts)
+        return Scores(centred(_spread(logits, segments, settings), weights["thresholds"]), texts)
+    words = word_chances(logits, segments, settings, bool(weights["spreads"]))
     scaled = pooled(logits, segments, labels) * weights["text_scale"]
     shifted = scaled + weights["text_shift"]
     if labels.kind == "one":  # Lifting a rare label takes from the others, and not from none.
