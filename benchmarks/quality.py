@@ -26,6 +26,7 @@ def main() -> None:
     add("--draws", type=int, default=5)
     add("--pool", type=int, default=3000, help="draw from so many texts, to bound the encoding")
     add("--corrected", type=int, default=0, help="give the gold words of so many labelled texts")
+    add("--encoder_layers", type=int)
     add("--default_label", default="O")
     add("--feature_cache", default="features")
     given = parser.parse_args()
@@ -37,6 +38,7 @@ def main() -> None:
     random.Random(1).shuffle(pool)
     del pool[given.pool :]
     settings = {"default_label": given.default_label, "feature_cache": given.feature_cache}
+    settings["encoder_layers"] = given.encoder_layers
     for size in given.sizes:
         for draw in range(given.draws if size < len(pool) else 1):
             train = random.Random(draw).sample(pool, size)

@@ -6,7 +6,12 @@ import pytest
 from mltagger.workflows.reference import reference_page
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", ROOT / "embeddings/README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [
+    ROOT / "README.md",
+    ROOT / "CHANGELOG.md",
+    ROOT / "embeddings/README.md",
+    *sorted(ROOT.glob("docs/*.md")),
+]
 
 
 def test_the_readmes_python_runs_and_finds_the_hedge(capsys):
