@@ -154,7 +154,7 @@ def _find_text(columns: Columns, sample: Sequence[Mapping], given: list[str]) ->
     lists = [key for key, column in columns.items() if column and all(map(is_list, column))]
     for tokens in _named(lists, TEXT_NAMES):
         for tags in given or _named(lists, TAG_NAMES):
-            pairs = ((row.get(tokens), row.get(tags)) for row in sample[:_ENOUGH_VALUES])
+            pairs = ((row.get(tokens, ""), row.get(tags, "")) for row in sample[:_ENOUGH_VALUES])
             if all(is_list(a) and is_list(b) and len(a) == len(b) for a, b in pairs):
                 return tokens
     usable = [k for k, v in columns.items() if plain_name(k) == "text" or not _are_numbers(v)]
