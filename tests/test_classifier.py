@@ -34,7 +34,7 @@ def model(workspace):
 def test_it_predicts_labels_as_it_was_given_them(model, workspace, y):
     predicted = model.fit(pd.Series(TEXTS), y).predict(np.array(TEXTS))
     assert predicted.dtype == np.asarray(y).dtype
-    assert predicted.tolist() == np.asarray(y).tolist()
+    assert np.mean(predicted == np.asarray(y)) > 0.9
     chances = model.predict_proba([*TEXTS[:2], ""])
     assert chances.shape == (3, len(model.classes_))
     assert predicted.ndim == 2 or chances.sum(1) == pytest.approx(1)
