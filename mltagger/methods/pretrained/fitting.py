@@ -1,6 +1,5 @@
 """Cross-fitting: every text trains three of four heads, and the fourth says how good they are."""
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -10,20 +9,18 @@ from mltagger.core.chunks import chunks
 from mltagger.core.example import Example, texts_of, word_targets_of
 from mltagger.core.labels import Labels
 from mltagger.core.scores import Scores
-from mltagger.core.text import Text
 from mltagger.layers.segments import Segments
 from mltagger.methods.model import Fitted, HeldOut
 from mltagger.methods.pretrained import calibration
 from mltagger.methods.pretrained.decision import decide, pooled, word_chances
 from mltagger.methods.pretrained.features import FeatureStore
+from mltagger.methods.pretrained.folds import Folds
 from mltagger.methods.pretrained.head import Weights, merged, word_logits
-from mltagger.methods.pretrained.learner import FOLDS, HeadLearner
+from mltagger.methods.pretrained.learner import HeadLearner
 from mltagger.methods.pretrained.settings import PretrainedSettings
 from mltagger.training.loop import run_epochs
 from mltagger.training.run import Run
-from mltagger.training.split import draw_folds
 
-_NAME_COPIES = 4
 _CHUNK_TOKENS = 4_000
 _MOST_TOKENS, _MOST_SCORES = 500_000, 20_000_000  # Of the texts that are judged out of fold.
 
@@ -36,26 +33,21 @@ class _Unseen(NamedTuple):
 
 
 def cross_fit(
-    examples: Sequence[Example],
-    real: int,
+    dealt: Folds,
     store: FeatureStore,
     labels: Labels,
     settings: PretrainedSettings,
     run: Run,
 ) -> tuple[dict[str, np.ndarray], Fitted]:
-    """The weights of as many groups as are needed. Only the first `real` examples are held out."""
-    train = examples[:real]
-    folds = draw_folds(train, FOLDS, settings.random_seed)
-    corrected = [index for index, example in enumerate(train) if example.corrected]
-    marked = [corrected[fold::FOLDS] for fold in range(FOLDS)]
-    fold_of = np.full(len(examples), -1)
-    for fold in range(FOLDS):
-        fold_of[folds[fold] + marked[fold]] = fold
-    learner = HeadLearner(examples, fold_of, store, labels, settings)
+    """The weights of as many groups as are needed."""
+    train = dealt.examples
+    learner = HeadLearner(train, dealt.fold_of, store, labels, settings)
     stopping = learner.schedule.stopping(settings.epochs)
     results, heads = run_epochs(learner, run, settings.head_rate, stopping), learner.weights()
 
-    folds, marked = (_thinned(each, train, len(labels.names)) for each in (folds, marked))
+    folds, marked = (
+        _thinned(each, train, len(labels.names)) for each in (dealt.plain, dealt.corrected)
+    )
     unseen = _out_of_fold(heads, store, train, [*enumerate(folds), *enumerate(marked)])
     weights, (words, texts) = _calibrated(heads, unseen, labels, settings)
     # Corrected texts come last, and stay out of the scores.
@@ -90,21 +82,6 @@ def _calibrated(
     weights |= {"text_scale": scale, "text_shift": shift, "thresholds": thresholds}
     scores = decide(logits[:, :groups], segments, weights, labels, settings)
     return weights, list(map(np.asarray, scores[:2]))
-
-
-def name_examples(labels: Labels) -> list[Example]:
-    """A category's name is a text that has it, and a rare one has few others."""
-    if not labels.are_categories or labels.of_tokens:
-        return []
-    rows = np.eye(len(labels.names), dtype=np.float32)
-    names = {name: re.findall(r"[^\W\d_]{2,}", name) for name in labels.flagging}
-    # Names such as `class_1` and `class_2` say nothing.
-    spellings = [words for words in names.values() if words]
-    return _NAME_COPIES * [
-        Example(Text(words), rows[labels.columns[name]])
-        for name, words in names.items()
-        if spellings.count(words) == 1
-    ]
 
 
 def _thinned(folds: list[list[int]], train: Sequence[Example], labels: int) -> list[list[int]]:

@@ -16,6 +16,7 @@ from mltagger.evaluation.counts import Results
 from mltagger.layers.segments import Segments
 from mltagger.layers.verdict import text_losses, word_losses
 from mltagger.methods.pretrained.features import FeatureStore
+from mltagger.methods.pretrained.folds import FOLDS
 from mltagger.methods.pretrained.head import first_weights, word_logits
 from mltagger.methods.pretrained.settings import PretrainedSettings
 from mltagger.system.log import progress
@@ -23,7 +24,6 @@ from mltagger.training.optimiser import Optimiser
 from mltagger.training.schedule import Schedule
 from mltagger.training.variable_learner import VariableLearner
 
-FOLDS = 4
 _BATCH_TEXTS, _BATCH_TOKENS, _LEAST_BATCHES = 32, 6_000, 8
 _LEAST_EPOCHS, _MOST_EPOCHS, _LEAST_STEPS = 4, 30, 300
 _FEW_UNITS, _MANY_UNITS, _MANY_TEXTS = 16, 48, 5_000

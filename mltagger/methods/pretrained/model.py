@@ -19,6 +19,7 @@ from mltagger.layers.segments import Segments
 from mltagger.methods.model import Fitted, Model
 from mltagger.methods.pretrained.decision import decide
 from mltagger.methods.pretrained.features import FeatureStore
+from mltagger.methods.pretrained.folds import Folds
 from mltagger.methods.pretrained.head import word_logits
 from mltagger.methods.pretrained.settings import PretrainedSettings
 from mltagger.system.files import read_json, write_json
@@ -46,7 +47,7 @@ class PretrainedModel(Model[PretrainedSettings]):
     _store: FeatureStore | None = None
 
     def fit(self, data: Dataset, run: Run) -> Fitted:
-        from mltagger.methods.pretrained.fitting import cross_fit, name_examples  # SciPy is slow.
+        from mltagger.methods.pretrained.fitting import cross_fit  # SciPy is slow.
 
         name, reason = self.settings.encoder, "it was named"
         if name is None:
@@ -59,13 +60,13 @@ class PretrainedModel(Model[PretrainedSettings]):
         groups = [group.tolist() for group in np.array_split(layers, _GROUPS) if len(group)]
         encoder = Encoder(self.checkpoint, groups, exact=not settings.encoder_bfloat16)
         store = FeatureStore(Path(settings.feature_cache or run.scratch).expanduser(), encoder)
-        train = [*data.train, *name_examples(self.labels)]
-        store.add(texts_of(train), encoder)
+        folds = Folds.of(data.train, self.labels, settings.random_seed)
+        store.add(texts_of(folds.examples), encoder)
         if settings.feature_cache:
             store.add(texts_of(chain(data.dev, *data.tests)), encoder)
             self._store = store
         del encoder  # Its weights are large.
-        self.weights, fitted = cross_fit(train, len(data.train), store, self.labels, settings, run)
+        self.weights, fitted = cross_fit(folds, store, self.labels, settings, run)
         self.groups = groups[: len(self.weights["hidden"])]
         log.info(f"Tagging will run {self.groups[-1][-1]} of the encoder's {depth} layers.")
         return fitted
