@@ -35,10 +35,10 @@ def detect_format(lines: Lines, reading: Reading) -> str:
         return "table"
     if settled in (None, "table"):
         _refuse_tokens_with_commas(lines)
-    if settled:
+    if settled not in (None, "jsonl"):
         return settled
     start = "".join(lines.head[:_ENOUGH_LINES]).lstrip()
-    if lines.suffix == ".json" or _ARRAY.match(start):
+    if settled or lines.suffix == ".json" or _ARRAY.match(start):
         return "json" if start.startswith("[") else "jsonl"
     body = token_lines(lines.head)
     if not body:
@@ -69,6 +69,8 @@ def detect_format(lines: Lines, reading: Reading) -> str:
         return "columns" if word_rows else "table"
     if lines.suffix == ".conll":
         return "columns"
+    if reading.labelled and any(all(mark in line for line in body) for mark in ",;|"):
+        return "table"
     return _columns_or_text(lines.name, rows, in_blocks, reading.labelled)
 
 

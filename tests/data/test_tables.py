@@ -141,6 +141,10 @@ def test_a_row_that_looks_like_a_header_is_still_a_record(read, content):
     assert len(read("data.csv", content)) == 3
 
 
+def test_texts_of_like_length_with_no_header_are_not_a_column_file(read):
+    assert pairs(read("data.txt", "So very good;1\nNot so good;0\n"))[1] == ("Not so good", "0")
+
+
 def test_a_doubtful_first_row_is_asked_about(read):
     content = "Thanks,praise\nWhere is my order,query\nIt came broken,fault\n"
     with pytest.raises(UserError, match=r"line 1 could be a header.*--header or --noheader"):
