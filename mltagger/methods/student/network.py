@@ -28,11 +28,12 @@ def reduced(embeddings: np.ndarray) -> np.ndarray:
 def first_weights(dimensions: int, shares: np.ndarray, seed: int) -> dict[str, np.ndarray]:
     """`shares` is `[2, labels]`: how many of the words, and of the texts, have each label."""
     rng, weights = np.random.default_rng(seed), {}
+    channels = min(_CHANNELS, 4 * dimensions)
     for layer in range(len(_REACHES)):
-        inputs = 3 * (_CHANNELS if layer else dimensions)
-        weights[f"kernel_{layer}"] = rng.normal(0, inputs**-0.5, (inputs, _CHANNELS))
-        weights[f"bias_{layer}"] = np.zeros(_CHANNELS)
-    weights["output"] = rng.normal(0, 0.01, (_CHANNELS, shares.size))
+        inputs = 3 * (channels if layer else dimensions)
+        weights[f"kernel_{layer}"] = rng.normal(0, inputs**-0.5, (inputs, channels))
+        weights[f"bias_{layer}"] = np.zeros(channels)
+    weights["output"] = rng.normal(0, 0.01, (channels, shares.size))
     weights["output_bias"] = np.log(shares.ravel() + 1e-4)
     return {name: array.astype(np.float32) for name, array in weights.items()}
 
