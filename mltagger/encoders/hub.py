@@ -3,11 +3,13 @@
 import errno
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 from mltagger.core.errors import UserError
 from mltagger.system.log import notify
 
 CONFIG, TOKENIZER, WEIGHTS = FILES = ("config.json", "tokenizer.json", "model.safetensors")
+_LONGEST_WAIT_SECONDS = 86_400
 
 
 def snapshot(name: str, commit: str | None, check_config: Callable[[Path], object]) -> Path:
@@ -23,13 +25,19 @@ def tokenizer_of(name: str) -> Path:
     """Only that file, which is small."""
     if folder := _on_disk(name, None, [TOKENIZER]):
         return folder / TOKENIZER
-    from huggingface_hub import hf_hub_download
-
     notify(f"Downloading the tokenizer of {name} (about 1 MB), to see which encoder suits.")
     try:
-        return Path(hf_hub_download(name, TOKENIZER))
+        return Path(_fetch(name, TOKENIZER))
     except _failures() as error:
         raise UserError(_explain(error, name, None, TOKENIZER, False)) from error
+
+
+def _fetch(name: str, file: str, **options: Any) -> Any:
+    from huggingface_hub import constants, hf_hub_download
+
+    # A huge value is how a mirror's users say "never", and httpcore2 2.19 overflows on it.
+    constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, _LONGEST_WAIT_SECONDS)
+    return hf_hub_download(name, file, **options)
 
 
 def _failures() -> tuple[type[Exception], ...]:
@@ -52,15 +60,15 @@ def _on_disk(name: str, commit: str | None, files: Sequence[str] = FILES) -> Pat
 
 
 def _download(name: str, commit: str | None, check_config: Callable[[Path], object]) -> Path:
-    from huggingface_hub import constants, hf_hub_download
+    from huggingface_hub import constants
 
     file, reached = CONFIG, False
     try:
-        folder = Path(hf_hub_download(name, file, revision=commit)).parent
+        folder = Path(_fetch(name, file, revision=commit)).parent
         check_config(folder)
         size = 0
         for file in (TOKENIZER, WEIGHTS):
-            plan = hf_hub_download(name, file, revision=folder.name, dry_run=True)
+            plan = _fetch(name, file, revision=folder.name, dry_run=True)
             size += (plan.file_size or 0) * plan.will_download
         notify(
             f"Downloading the encoder {name} ({size / 1e6:,.0f} MB), once, from Hugging Face "
@@ -68,7 +76,7 @@ def _download(name: str, commit: str | None, check_config: Callable[[Path], obje
         )
         reached = True
         for file in (TOKENIZER, WEIGHTS):
-            hf_hub_download(name, file, revision=folder.name)
+            _fetch(name, file, revision=folder.name)
     except _failures() as error:
         raise UserError(_explain(error, name, commit, file, reached)) from error
     return folder

@@ -1,7 +1,11 @@
 """Our transformer against values that `transformers` computed, and checkpoints that are refused."""
 
+import http.server
 import json
 import shutil
+import subprocess
+import sys
+import threading
 from pathlib import Path
 
 import httpx2
@@ -100,6 +104,26 @@ def test_a_download_that_fails_gets_its_cure(workspace, monkeypatch, file, error
     named = {} if file == "tokenizer.json" else {"encoder": "some/encoder"}
     with pytest.raises(mltagger.UserError, match=cure):
         mltagger.train(tiny.sentences(8), **named)
+
+
+def test_a_timeout_that_means_never_still_reaches_the_hub(workspace, monkeypatch):
+    class EmptyHub(http.server.BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            self.send_response(404)
+            self.send_header("X-Error-Code", "RepoNotFound")
+            self.end_headers()
+
+        do_GET = do_HEAD
+
+    with http.server.HTTPServer(("127.0.0.1", 0), EmptyHub) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
+        monkeypatch.setenv("HF_HUB_ETAG_TIMEOUT", "1500000000")
+        monkeypatch.delenv("HF_HUB_OFFLINE", raising=False)
+        command = ["-m", "mltagger", "train", "--corpus=sample", "--encoder=some/encoder"]
+        done = subprocess.run([sys.executable, *command], capture_output=True, text=True)
+        server.shutdown()
+    assert "no public model on Hugging Face" in done.stderr
 
 
 @pytest.mark.parametrize(
