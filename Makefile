@@ -26,7 +26,7 @@ bench: .venv/.development
 clean:
 	rm -rf .venv .uv build dist *.egg-info .mypy_cache .pytest_cache .ruff_cache
 
-INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable .
+INSTALL := $(BIN)/python -m pip install -qq --disable-pip-version-check --editable .
 UV := $(or $(shell command -v uv),.uv/bin/uv)
 IS_WANTED := import sys; sys.exit(not sys.version.startswith("$(VERSION)."))
 
