@@ -13,7 +13,7 @@ import mltagger
 from mltagger.encoders.encoder import Encoder
 from mltagger.layers.segments import Segments
 from mltagger.layers.verdict import spread
-from mltagger.methods.pretrained import features
+from mltagger.methods.pretrained import calibration, features
 
 TRAIN, DEV = tiny.sentences(240), tiny.sentences(40, seed=1)
 PLAIN = "The cell binds a protein . "
@@ -156,6 +156,13 @@ def test_corrections_teach_a_word_that_text_labels_do_not(settings, method):
     (result,) = tagger.tag("good cell binds bad")
     assert (result.labels[0], result.labels[-1], tagger.zero_shot) == ("O", "C", False)
     assert tagger.run_results["dev_sent_count"] <= len(train)
+
+
+def test_one_text_marked_from_end_to_end_does_not_set_the_threshold():
+    short, long = [(0.9, 1), (0.3, 0), *[(0.1, 0)] * 6], [(0.2, 1)] * 50
+    chances, marks = np.array(40 * short + long).T[..., None]
+    lengths = np.array(40 * [len(short)] + [len(long)])
+    assert calibration.with_marks(np.array([0.5]), chances, lengths, marks)[0] == [0.9]
 
 
 def test_a_student_agrees_with_its_teacher_and_needs_no_encoder(trained):

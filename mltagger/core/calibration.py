@@ -20,8 +20,12 @@ def centred(scores: Any, threshold: Any) -> Any:
     return for_it / (for_it + (1 - scores) * threshold)
 
 
-def best_cut(scores: np.ndarray, has: np.ndarray) -> tuple[float, float]:
+def best_cut(
+    scores: np.ndarray, has: np.ndarray, weights: np.ndarray | None = None
+) -> tuple[float, float]:
     """The threshold with the highest F1, and that F1."""
     order = np.argsort(-scores, kind="stable")
-    merits = 2 * has[order].cumsum() / (np.arange(1, len(has) + 1) + has.sum())
+    weights = np.ones(len(has)) if weights is None else weights[order]
+    found = (weights * has[order]).cumsum()
+    merits = 2 * found / (weights.cumsum() + found[-1])
     return scores[order[merits.argmax()]], merits.max()

@@ -91,10 +91,11 @@ def word_thresholds(chances: np.ndarray, lengths: np.ndarray, targets: np.ndarra
 
 
 def with_marks(
-    thresholds: np.ndarray, chances: np.ndarray, marks: np.ndarray
+    thresholds: np.ndarray, chances: np.ndarray, lengths: np.ndarray, marks: np.ndarray
 ) -> tuple[np.ndarray, float]:
     """Where corrections mark and clear enough words for a label, they set its threshold.
 
+    Each text counts alike, or the few that are marked from end to end would lower it for all.
     Also gives the sum of those labels' F1.
     """
     thresholds, total = thresholds.copy(), 0.0
@@ -102,6 +103,8 @@ def with_marks(
         # Words that were picked out one by one are no fair sample of those to clear.
         if 2 * _ENOUGH_MARKS <= 2 * (marked == 1).sum() <= (marked == 0).sum():
             known = ~np.isnan(marked)
-            thresholds[label], merit = best_cut(scores[known], marked[known] == 1)
+            counts = np.add.reduceat(marked == 1, lengths.cumsum() - lengths, dtype=int)
+            weights = np.repeat(1 / counts.clip(1), lengths)
+            thresholds[label], merit = best_cut(scores[known], marked[known] == 1, weights[known])
             total += merit
     return thresholds.clip(_LOWEST, _HIGHEST), total

@@ -73,7 +73,7 @@ def _calibrated(
         chances = word_chances(logits[:, :groups], segments, settings, spreads).numpy()
         cuts, merit = calibration.word_thresholds(chances, lengths, targets), 0.0
         if is_taught:
-            cuts, merit = calibration.with_marks(cuts, chances, word_targets_of(examples))
+            cuts, merit = calibration.with_marks(cuts, chances, lengths, word_targets_of(examples))
         return merit, spreads, cuts
 
     # Marked words also show whether a score should spread to its neighbours.
