@@ -85,7 +85,8 @@ def test_interrupted_encoding_keeps_what_it_finished(settings, monkeypatch, capl
     for resume in (False, True):
         with pytest.raises(KeyboardInterrupt):
             mltagger.train(TRAIN[:100], resume=resume, **settings)
-    first, second = (int(m.split()[1]) for m in caplog.messages if m.startswith("Encoding"))
+    counts = [m.split()[1] for m in caplog.messages if m.startswith("Encoding")]
+    first, second = (int(count.replace(",", "")) for count in counts)
     assert first - second == calls[0]
 
 
