@@ -17,6 +17,7 @@ from mltagger.layers.transformer import ACTIVATIONS, Kernels, Pair, States, Step
 
 _FUSED = {"gelu": ["GeluExact"], "gelu_tanh": ["GeluApproximate"], "relu": ["Relu"]}
 RENAMED = {"_kernel": "MklNameChangeOp"}
+_QUANTIZED = {"_kernel": "QuantizedMklOp"}
 _MIXED = 64  # How many features one rotation mixes.
 _REACH = 6  # How many deviations fit in a byte, on each side of 0.
 _TOP, _MIDDLE, _BYTE = 127, 128, 255
@@ -33,9 +34,11 @@ def quickest(width: int, epsilon: float, exact: bool) -> Kernels:
     """The best kernels that this machine has for an encoder. If `exact`, they keep to float32."""
     if not is_available():
         return Kernels(epsilon)
-    # With no such instructions, oneDNN multiplies bytes in plain C, a hundred times as slowly.
-    has_bytes = "avx512_vnni" in Path("/proc/cpuinfo").read_text()
-    return Bytes(width, epsilon) if has_bytes and not (exact or width % _MIXED) else Floats(epsilon)
+    # Without its instructions, oneDNN multiplies bytes in plain C, a hundred times as slowly.
+    flags = Path("/proc/cpuinfo").read_text().split()
+    if exact or width % _MIXED or "avx2" not in flags:
+        return Floats(epsilon)
+    return (Bytes if "avx512_vnni" in flags else PairedBytes)(width, epsilon)
 
 
 class Floats(Kernels):
@@ -91,7 +94,7 @@ class Bytes(Floats):
             return ((rows * gain).reshape(-1, _MIXED) @ self._hadamard).reshape(rows.shape)
 
         bias = bias + np.einsum("oi,i", matrix.astype(np.float32, copy=False), shift)
-        product = self._product(*_in_bytes(matrix, rotated), bias, _MIDDLE, activation)
+        product = self._product(*self._in_bytes(matrix, rotated), bias, _MIDDLE, activation)
 
         def multiply(states: States) -> tf.Tensor:
             x = as_rows(self._normalise(states.raw, *self._plain), _MIXED)
@@ -110,7 +113,7 @@ class Bytes(Floats):
         self, matrix: np.ndarray, bias: np.ndarray, zero: int, least: float, size: Step
     ) -> Step:
         """Scales each piece's input by its greatest `size`, or by `least` if that is more."""
-        whole, scales = _in_bytes(matrix, lambda rows: rows)
+        whole, scales = self._in_bytes(matrix, lambda rows: rows)
         product, shift = self._product(whole, scales, 0, zero), self.hold(bias)
         levels, offset, floor = (self.hold(np.array(x)) for x in (_BYTE - zero, zero, least))
 
@@ -135,28 +138,58 @@ class Bytes(Floats):
         options |= {"Tdevice_inputs": [], "Thost_inputs": [tf.quint8, tf.qint8, *5 * [tf.float32]]}
         options |= {"Tdevice_outputs": [], "Thost_outputs": [tf.float32]}
         options |= {"fused_ops": ["BiasAdd", *_FUSED.get(activation, []), "Dequantize"]}
-        rounding = {"T": tf.quint8, "round_mode": "HALF_TO_EVEN", "_kernel": "QuantizedMklOp"}
         rest = ACTIVATIONS["" if activation in _FUSED else activation]
 
         def multiply(x: tf.Tensor) -> tf.Tensor:
-            inputs = (
-                raw_op("_MklQuantizeV2", x, *self._range, **rounding),
-                tf.bitcast(kernel, tf.qint8),
-            )
+            inputs = self._rounded(x), tf.bitcast(kernel, tf.qint8)
             return rest(raw_op("_QuantizedMatMul", *inputs, *others, T=None, **options))
 
         return multiply
 
+    def _rounded(self, x: tf.Tensor) -> tf.Tensor:
+        options = {"T": tf.quint8, "round_mode": "HALF_TO_EVEN"}
+        return raw_op("_MklQuantizeV2", x, *self._range, **options, **_QUANTIZED)
 
-def _in_bytes(matrix: np.ndarray, prepare: Callable[[np.ndarray], np.ndarray]) -> Pair:
-    """The prepared rows as whole numbers, and each row's scale."""
-    whole, scales = np.empty(matrix.shape, np.int8), np.empty(len(matrix), np.float32)
-    for start in range(0, len(matrix), _ROWS_IN_CACHE):
-        at = slice(start, start + _ROWS_IN_CACHE)
-        rows = prepare(np.asarray(matrix[at], np.float32))
-        scales[at] = np.abs(rows).max(1) / _TOP + 1e-30
-        whole[at] = np.rint(rows / scales[at, None])
-    return whole, scales
+    def _in_bytes(self, matrix: np.ndarray, prepare: Callable[[np.ndarray], np.ndarray]) -> Pair:
+        """The prepared rows as whole numbers, and each row's scale."""
+        whole, scales = np.empty(matrix.shape, np.int8), np.empty(len(matrix), np.float32)
+        for start in range(0, len(matrix), _ROWS_IN_CACHE):
+            at = slice(start, start + _ROWS_IN_CACHE)
+            rows = prepare(np.asarray(matrix[at], np.float32))
+            scales[at] = self._reach(rows) / _TOP + 1e-30
+            whole[at] = np.rint(rows / scales[at, None])
+        return whole, scales
+
+    def _reach(self, rows: np.ndarray) -> np.ndarray:
+        return np.abs(rows).max(1)
+
+
+class PairedBytes(Bytes):
+    """The same for AVX2, on which oneDNN has a quick convolution of bytes, but no quick product."""
+
+    arithmetic = "int8 in pairs"
+
+    def _reach(self, rows: np.ndarray) -> np.ndarray:
+        """AVX2 adds two neighbours' products in 16 bits, so their weights' sum must fit too."""
+        return np.maximum(super()._reach(rows), super()._reach(rows[:, ::2] + rows[:, 1::2]))
+
+    def _product(
+        self, whole: np.ndarray, scales: np.ndarray, bias: Any, zero: int, activation: str = ""
+    ) -> Step:
+        kernel, top = tf.constant(whole.T[None, None]), self.hold(np.array(_TOP))
+        gain, shift = self.hold(scales), self.hold(bias - zero * scales * whole.sum(1, np.int32))
+        options = {"T": None, "Tinput": tf.quint8, "Tfilter": tf.qint8, "out_type": tf.qint32}
+        options |= {"strides": 4 * [1], "padding": "VALID", "is_filter_const": True} | _QUANTIZED
+        outputs, inputs = whole.shape
+
+        def multiply(x: tf.Tensor) -> tf.Tensor:
+            row = tf.reshape(self._rounded(x), [1, 1, -1, inputs])
+            operands = row, tf.bitcast(kernel, tf.qint8), *self._range, top, top
+            sums = tf.bitcast(raw_op("_MklQuantizedConv2D", *operands, **options), tf.int32)
+            scaled = as_rows(tf.cast(sums, tf.float32), outputs) * gain
+            return ACTIVATIONS[activation](tf.nn.bias_add(scaled, shift))
+
+        return multiply
 
 
 def raw_op(kind: str, *inputs: tf.Tensor, **options: Any) -> tf.Tensor:

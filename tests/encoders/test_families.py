@@ -47,11 +47,12 @@ def test_hidden_states_are_those_of_transformers(family, stock, workspace, monke
 
 
 @pytest.mark.skipif(not onednn.is_available(), reason="TensorFlow has no oneDNN here")
-def test_bytes_give_nearly_the_features_of_floats(workspace, monkeypatch):
+@pytest.mark.parametrize("kernels", [onednn.Bytes, onednn.PairedBytes])
+def test_bytes_give_nearly_the_features_of_floats(kernels, workspace, monkeypatch):
     monkeypatch.setattr(tiny_encoder, "WIDTH", 64)
     folder = tiny_encoder.write(workspace / "encoder")
     exact = states(folder, 3)
-    monkeypatch.setattr(encoder, "quickest", lambda width, epsilon, _: onednn.Bytes(width, epsilon))
+    monkeypatch.setattr(encoder, "quickest", lambda width, epsilon, _: kernels(width, epsilon))
     assert 0 < np.abs(states(folder, 3) - exact).mean() < 0.03 * exact.std()
 
 
