@@ -1,9 +1,14 @@
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 # Both limits lie well above a long document, and bound the memory that one record can take.
 MAX_TOKENS = 100_000
 MAX_CHARACTERS = 2_000_000
+
+
+def locate(tokens: list[str], raw: str) -> list[tuple[int, int]]:
+    end = 0
+    return [(start := raw.index(token, end), end := start + len(token)) for token in tokens]
 
 
 @dataclass(slots=True)
@@ -13,7 +18,7 @@ class Text:
     Attributes:
         tokens: Empty for an empty record.
         raw: The text as given, unless it came as tokens.
-        offsets: Each token's `(start, end)` in `raw`, in characters.
+        located: The `offsets`, once known. They must be given if more than blanks part the tokens.
         features: For each token, its values in `feature_columns`.
         columns: For each token of a column file, its whole line.
         label_column: The index in each of `columns` of the token's label.
@@ -24,13 +29,20 @@ class Text:
 
     tokens: list[str]
     raw: str | None = None
-    offsets: list[tuple[int, int]] | None = None
+    located: list[tuple[int, int]] | None = field(default=None, compare=False)
     features: list[list[str]] | None = None
     columns: list[list[str]] | None = None
     label_column: int | None = None
     fields: dict[str, Any] | None = None
     text_field: str | None = None
     bulk: int = 0
+
+    @property
+    def offsets(self) -> list[tuple[int, int]] | None:
+        """Each token's `(start, end)` in `raw`, in characters. Training seldom needs them."""
+        if self.located is None and self.raw is not None:
+            self.located = locate(self.tokens, self.raw)
+        return self.located
 
     def identity(self) -> str:
         """The same for two copies of a text, whatever their letter case and spacing."""

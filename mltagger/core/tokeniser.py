@@ -7,7 +7,7 @@ from itertools import islice
 
 import re2
 
-from mltagger.core.text import Text
+from mltagger.core.text import Text, locate
 
 # Each use of a Unicode class adds about a thousand states to the automaton, and TensorFlow gives
 # RE2 no more than its default memory, so the pattern uses few.
@@ -38,6 +38,8 @@ _BREAK = re.compile("</?[bB][rR] {0,3}/?>")  # HTML's line break
 # Every other token is the last group. No token holds a space.
 PATTERN = rf"({_BREAK.pattern})|({_WORD}?)({_CLITIC})|({'|'.join(_TOKENS)})"
 
+# RE2 is slow to call, so it sees no stretch twice, and none of these: a plain word between marks.
+_PLAIN = re.compile(r"([(\"]?)([#@]?[A-Za-z0-9]+)([)\"]?)([.,!?:;]?)(\"?)")
 _LONGEST_CACHED = 64
 
 
@@ -71,27 +73,26 @@ class Tokeniser:
 
     def __call__(self, text: str, give_up_after: int = sys.maxsize - 1) -> Text:
         """A result of more than `give_up_after` tokens is cut short, for the caller to refuse."""
-        tokens, offsets, position = [], [], 0
-        plain = text
+        plain, tokens = text, list[str]()
         if "<" in text and self._groups[0] > 1:
             plain = _BREAK.sub(lambda match: " " * len(match[0]), text)
-        # Most stretches between spaces have been seen before, so RE2 rarely has to run.
-        for stretch in plain.split(" "):
-            if len(stretch) <= _LONGEST_CACHED:
-                pieces = self._split_cached(stretch)
+        for stretch in plain.replace("\n", " ").split(" "):
+            if stretch.isalnum() and stretch.isascii():
+                tokens.append(stretch)
+            elif len(stretch) <= _LONGEST_CACHED:
+                tokens += self._split_cached(stretch)
             else:
-                pieces = self._split(stretch, give_up_after + 1)
-            for token, start, end in pieces:
-                tokens.append(token)
-                offsets.append((position + start, position + end))
-            position += len(stretch) + 1
+                tokens += self._split(stretch, give_up_after + 1)
             if len(tokens) > give_up_after:
                 break
-        return Text(tokens, text, offsets)
+        return Text(tokens, text, None if plain == text else locate(tokens, plain))
 
-    def _split(self, stretch: str, most: int | None = None) -> list[tuple[str, int, int]]:
+    def _split(self, stretch: str, most: int | None = None) -> list[str]:
+        if plain := _PLAIN.fullmatch(stretch):
+            return list(filter(None, plain.groups()))
         # Half a surrogate pair, as in a tweet cut short, has no UTF-8 form for RE2 to read.
-        readable = stretch.encode(errors="replace").decode()
-        matches = islice(self._regex.finditer(readable), most)
-        spans = (match.span(group) for match in matches for group in self._groups)
-        return [(stretch[start:end], start, end) for start, end in spans if start < end]
+        encoded = stretch.encode(errors="replace")
+        # In ASCII, a place in bytes is one in characters, which saves RE2's wrapper much work.
+        matches = self._regex.finditer(encoded if stretch.isascii() else encoded.decode())
+        spans = [match.span(group) for match in islice(matches, most) for group in self._groups]
+        return [stretch[start:end] for start, end in spans if start < end]

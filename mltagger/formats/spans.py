@@ -68,9 +68,9 @@ def tags_of(
 
     A word that no span touches is unknown if the record `is_partial`.
     """
-    offsets = text.offsets or []
+    offsets = (text.offsets or []) if spans else []
     starts, ends = [start for start, _ in offsets], [end for _, end in offsets]
-    tags: list[str | None] = [None] * len(offsets)
+    tags: list[str | None] = [None] * len(text.tokens)
     for start, end, label in sorted(dict.fromkeys(spans), key=lambda s: s.start - s.end):
         touched = range(bisect_right(ends, start), bisect_left(starts, end) if start < end else 0)
         free = [index for index in touched if tags[index] is None]

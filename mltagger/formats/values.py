@@ -11,6 +11,7 @@ from mltagger.core.errors import UserError, listing
 from mltagger.core.labels import are_usual, canonical
 
 _MISSING = {"", "nan", "n/a", "#n/a", "na", "null", "<na>"}
+_LISTS = list, tuple
 _SEPARATORS = "#|;,"
 _WHOLE_DECIMAL, _HALF_DECIMAL = re.compile(r"-?\d+,0+"), re.compile(r"-?\d+,[05]0*")
 _LONGEST_LITERAL = 1_000_000
@@ -22,11 +23,13 @@ def label_of(value: Any) -> str | None:
 
 
 def is_list(value: Any) -> bool:
-    return isinstance(value, list | tuple) or getattr(value, "ndim", 0) == 1
+    return isinstance(value, _LISTS) or getattr(value, "ndim", 0) == 1
 
 
 def unpacked(value: Any) -> Any:
     """The list that a cell spells in JSON or Python, or else the value itself."""
+    if value is None or (isinstance(value, str) and "[" not in value and "{" not in value):
+        return value
     if isinstance(value, str) and len(value) < _LONGEST_LITERAL:
         text = value.strip()
         for parse in (json.loads, ast.literal_eval) if text[:1] + text[-1:] in ("[]", "{}") else ():

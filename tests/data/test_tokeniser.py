@@ -1,4 +1,5 @@
 import unicodedata
+from itertools import product
 
 import pytest
 import re2
@@ -61,3 +62,10 @@ def test_the_pattern_alone_gives_the_same_tokens(text):
     """An export runs the pattern over whole texts, with no splitting at spaces."""
     groups = [group for match in re2.findall(PATTERN, text) for group in match]
     assert list(filter(None, groups)) == tokenise(text).tokens
+
+
+def test_words_between_marks_split_as_the_pattern_has_them():
+    regex = re2.compile(PATTERN)
+    for text in map("".join, product(["", *'("#@:'], ["D", "1", "www"], *3 * [["", *')".,:;!']])):
+        groups = [group for match in regex.findall(text) for group in match]
+        assert list(filter(None, groups)) == tokenise(text).tokens
