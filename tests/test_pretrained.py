@@ -46,6 +46,35 @@ def test_it_finds_the_words_that_carry_the_label_with_no_more_layers_than_it_nee
     assert tagger.model.groups == [[1]]
 
 
+@pytest.fixture(scope="module")
+def rare(tmp_path_factory, settings):
+    """A tagger for a label that few texts have."""
+    plain = [pair for pair in tiny.sentences(900, seed=3) if "C" not in pair[1]]
+    return mltagger.train(TRAIN + plain, output_dir=tmp_path_factory.mktemp("rare"), **settings)
+
+
+def test_texts_that_clearly_lack_a_rare_label_skip_the_deeper_layers(rare):
+    model, texts = rare.model, [PLAIN, "It may bind", "", PLAIN * 40 + "may", PLAIN * 40]
+    results = rare.tag(texts)
+    assert [bool(result.spans) for result in results] == [False, True, False, True, False]
+
+    encoder, words = Encoder(model.checkpoint, model.groups), [r.tokens for r in results]
+    gated, _ = encoder.then(lambda *both: both, model._gate)(words)
+    whole, lengths = encoder.then(lambda *both: both)(words)
+    went_on = np.repeat([False, True, False, True, False], lengths)
+    np.testing.assert_allclose(gated[went_on], whole[went_on], atol=1e-5)
+    assert not gated[~went_on, -1].any()
+    scores = np.concatenate([result.scores for result in results])
+    np.testing.assert_allclose(model.head(whole, lengths)[0][:, 0], scores, atol=1e-5)
+
+
+def test_an_export_leaves_early_as_tag_does(rare):
+    texts = [PLAIN, "It may bind"]
+    rare.export("served")
+    served = tf.saved_model.load("served/1").signatures["serving_default"](text=tf.constant(texts))
+    assert served["score"].numpy() == pytest.approx([r.score for r in rare.tag(texts)], abs=1e-5)
+
+
 def test_token_labels_and_the_papers_config_have_no_say_and_a_cache_spares_encoding(
     trained, settings, monkeypatch
 ):
@@ -157,6 +186,12 @@ def test_corrections_teach_a_word_that_text_labels_do_not(settings, method):
     (result,) = tagger.tag("good cell binds bad")
     assert (result.labels[0], result.labels[-1], tagger.zero_shot) == ("O", "C", False)
     assert tagger.run_results["dev_sent_count"] <= len(train)
+
+
+def test_a_weak_model_does_not_flag_most_words():
+    chances = np.random.default_rng(0).uniform(0.1, 0.2, (2000, 1))
+    (threshold,) = calibration.word_thresholds(chances, np.full(100, 20), np.ones((100, 1)))
+    assert (chances >= threshold).mean() == pytest.approx(0.2, abs=0.01)
 
 
 def test_one_text_marked_from_end_to_end_does_not_set_the_threshold():

@@ -11,7 +11,7 @@ import tensorflow as tf
 from tensorflow.python.eager import context
 
 from mltagger.encoders.checkpoint import Checkpoint
-from mltagger.encoders.network import BATCH_PIECES, Network
+from mltagger.encoders.network import BATCH_PIECES, Gate, Network
 from mltagger.encoders.pieces import Splitter
 from mltagger.layers.onednn import is_available, quickest
 
@@ -60,15 +60,18 @@ class Encoder:
     def _features(self) -> Callable[[Sentences], tuple[np.ndarray, np.ndarray]]:
         return self.then(lambda features, lengths: (tf.cast(features, tf.float16), lengths))
 
-    def then(self, head: Head) -> Callable[[Sentences], tuple[np.ndarray, np.ndarray]]:
+    def then(
+        self, head: Head, goes_on: Gate | None = None
+    ) -> Callable[[Sentences], tuple[np.ndarray, np.ndarray]]:
         """Joins the encoder and `head` in one graph, and returns a function that runs it.
 
         `head` takes the float32 features and the lengths of some of the texts. It gives one
-        tensor with a row for each word, and one with a row for each text.
+        tensor with a row for each word, and one with a row for each text. `goes_on` is as
+        `Network` takes it.
         """
 
         def forward(vectors: tf.Tensor, counts: tf.Tensor, lengths: tf.Tensor) -> tuple:
-            return head(self._network(vectors, counts, lengths), lengths)
+            return head(self._network(vectors, counts, lengths, goes_on), lengths)
 
         vectors, sizes = (
             tf.TensorSpec([None, self._embeddings.shape[1]]),

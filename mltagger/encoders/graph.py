@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import tensorflow as tf
 
 from mltagger.encoders.checkpoint import Checkpoint
-from mltagger.encoders.network import Network
+from mltagger.encoders.network import Gate, Network
 from mltagger.encoders.pieces_graph.splitter import GraphSplitter
 from mltagger.layers.transformer import Kernels
 
@@ -24,7 +24,9 @@ class GraphEncoder(tf.Module):
         marks = self._split.first, self._split.last
         self._network = Network(weights, groups, marks, self._kernels)
 
-    def __call__(self, tokens: tf.Tensor, lengths: tf.Tensor) -> tf.Tensor:
+    def __call__(
+        self, tokens: tf.Tensor, lengths: tf.Tensor, goes_on: Gate | None = None
+    ) -> tf.Tensor:
         """From string [words] and int32 [texts] to float32 [words, features]."""
         ids, counts = self._split(tokens, lengths)
-        return self._network(tf.gather(self._embeddings, ids), counts, lengths)
+        return self._network(tf.gather(self._embeddings, ids), counts, lengths, goes_on)

@@ -1,6 +1,7 @@
 """Excel and OpenDocument workbooks. A sheet is read as a table."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
@@ -35,10 +36,10 @@ def read_workbook(lines: Lines, reading: Reading) -> tuple[str, Iterator[Record]
 
 
 def _choose_sheet(book: CalamineWorkbook, source: str, wanted: str | None) -> CalamineSheet | None:
-    names = book.sheet_names
+    names, read = book.sheet_names, partial(book.get_sheet_by_name, load_merged_cells=False)
     if wanted is None:
         shown = (s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible)
-        sheets = [sheet for sheet in map(book.get_sheet_by_name, shown) if sheet.start]
+        sheets = [sheet for sheet in map(read, shown) if sheet.start]
         if len(sheets) > 1:
             raise UserError(
                 f"{source} has the sheets {listing(sheet.name for sheet in sheets)}. "
@@ -49,7 +50,7 @@ def _choose_sheet(book: CalamineWorkbook, source: str, wanted: str | None) -> Ca
     by_key |= {plain_name(name): name for name in names}
     if plain_name(wanted) not in by_key:
         raise UserError(f"{source} has no sheet {wanted!r}. Its sheets are {listing(names)}.")
-    return book.get_sheet_by_name(by_key[plain_name(wanted)])
+    return read(by_key[plain_name(wanted)])
 
 
 def _as_text(cell: Any) -> str:

@@ -127,7 +127,7 @@ class Block:
         self._attention_norm = kernels.norm(*parts["attention_norm"])
         self._widen = kernels.after_norm(parts["attention_norm"], *parts["widen"], activation)
         self._narrow = kernels.after_activation(*parts["narrow"])
-        self._output_norm = kernels.norm(*parts["output_norm"])
+        self.output_norm = kernels.norm(*parts["output_norm"])
 
     def __call__(self, states: States, grid: Grid) -> States:
         heads = as_rows(self._project(states), self._size)
@@ -135,7 +135,7 @@ class Block:
         heads = as_rows(self._attend(query, key, value, grid.bias), self._size)
         attended = as_rows(take(heads, grid.back), self._width)
         states = self._attention_norm(self._merge(attended) + states.normal)
-        return self._output_norm(self._narrow(self._widen(states)) + states.normal)
+        return self.output_norm(self._narrow(self._widen(states)) + states.normal)
 
 
 def as_rows(x: tf.Tensor, width: int) -> tf.Tensor:

@@ -56,6 +56,13 @@ def test_bytes_give_nearly_the_features_of_floats(kernels, workspace, monkeypatc
     assert 0 < np.abs(states(folder, 3) - exact).mean() < 0.03 * exact.std()
 
 
+@pytest.mark.skipif(not onednn.is_available(), reason="TensorFlow has no oneDNN here")
+def test_the_largest_bytes_do_not_overflow():
+    multiply = onednn.PairedBytes(64, 1e-5).after_attention(np.ones((16, 64)), np.zeros(16))
+    sums = tf.function(multiply, autograph=False)(tf.ones((8, 64)))
+    np.testing.assert_allclose(sums, 64, rtol=0.01)
+
+
 @pytest.mark.parametrize(
     "change",
     [{"model_type": "gpt2"}, {"hidden_act": "mish"}, {"position_embedding_type": "relative_key"}],

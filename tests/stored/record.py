@@ -7,9 +7,11 @@ A version's folder is never written again: it stands for the models that users h
 
 import contextlib
 import json
+import shutil
 import tempfile
 from pathlib import Path
 
+import numpy as np
 import tiny
 import tiny_encoder
 
@@ -23,12 +25,14 @@ folder.mkdir()
 flags = tiny.sentences(16)
 expected = {}
 with contextlib.chdir(folder), tempfile.TemporaryDirectory() as runs:
-    encoder = tiny_encoder.write(Path("encoder"), layers=1)  # As `tiny.fit` writes it.
+    encoder = tiny_encoder.write(Path("encoder"), layers=2)
+    shutil.copytree(encoder, Path(runs, "encoder"))
     for name, method in METHODS.items():
         data = tiny.as_spans(flags) if method.supervised else flags
         tagger = tiny.fit(name, data, Path(runs), name)
         if method.reads("encoder"):
             tagger.model.settings = tagger.settings.replace(encoder=encoder)
+            tagger.model.weights["exit"] = np.array(0, np.float32)  # So few texts set none.
         tagger.save(name)
         expected[name] = tagger.tag(TEXT)[0].as_dict()
     Path("expected.json").write_text(json.dumps(expected) + "\n")

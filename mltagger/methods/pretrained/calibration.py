@@ -1,6 +1,4 @@
-"""Depth and thresholds, from what each fold's heads make of the texts that they never saw."""
-
-from collections.abc import Sequence
+"""Thresholds, from what each fold's heads make of the texts that they never saw."""
 
 import numpy as np
 from scipy.optimize import minimize
@@ -10,27 +8,11 @@ from mltagger.core.calibration import best_cut
 from mltagger.core.labels import Labels
 from mltagger.core.scores import flagging_mask
 
-# How much worse than the best depth a third, or two thirds, of the layers may rank texts.
-_TOLERANCES = (0.01, 0.004)
-_ENOUGH_TO_CHOOSE = 200
-_BALANCE = 0.75  # How far a rare label is lifted: 0 favours accuracy, and 1 macro F1.
-_PERCENTILE, _MARGIN, _USUAL_LENGTH = 35, 0.5, 40
+_BALANCE = 0.6  # How far a rare label is lifted: 0 favours accuracy, and 1 macro F1.
+_PERCENTILE, _MARGIN, _USUAL_LENGTH = 35, 1.0, 40
+_MOST_FLAGGED_PERCENT = 20
 _LOWEST, _HIGHEST_UNMARKED, _HIGHEST = 1e-6, 0.5, 0.95
 _ENOUGH_MARKS = 30
-
-
-def choose_groups(by_depth: Sequence[np.ndarray], targets: np.ndarray, labels: Labels) -> int:
-    """The fewest groups of layers that judge texts about as well as any. Each has its logits."""
-    from sklearn.metrics import average_precision_score, roc_auc_score
-
-    has = (targets >= 0.5).ravel()
-    if len(targets) < _ENOUGH_TO_CHOOSE or has.all() or not has.any():
-        return len(by_depth)
-    measure = roc_auc_score if labels.is_binary else average_precision_score
-    ranks = [log_softmax(z, 1) if labels.kind == "one" else z for z in by_depth]
-    merits = [measure(has, rank.ravel()) for rank in ranks]
-    enough = zip(merits, _TOLERANCES[: len(merits) - 1], strict=False)
-    return next((n for n, (m, gap) in enumerate(enough, 1) if m >= max(merits) - gap), len(merits))
 
 
 def text_calibration(
@@ -81,13 +63,21 @@ def _platt(
 def word_thresholds(chances: np.ndarray, lengths: np.ndarray, targets: np.ndarray) -> np.ndarray:
     """A little under the top word of most texts that have the label.
 
-    Long texts have many telling words, of which the top one stands out further.
+    Long texts have many telling words, of which the top one stands out further. A weak model's
+    scores lie close together, so the margin stops where a fifth of the words would be flagged.
     """
     tops = np.maximum.reduceat(chances, lengths.cumsum() - lengths).clip(_LOWEST, 1 - _LOWEST)
-    pairs = zip(tops.T, targets.T >= 0.5, strict=True)
-    usual = [np.percentile(top[has], _PERCENTILE) if has.any() else 0.5 for top, has in pairs]
     margin = _MARGIN + np.log(max(1, np.median(lengths) / _USUAL_LENGTH))
-    return expit(logit(usual) - margin).clip(_LOWEST, _HIGHEST_UNMARKED).astype(np.float32)
+
+    def threshold(words: np.ndarray, top: np.ndarray, has: np.ndarray) -> float:
+        if not has.any():
+            return expit(-margin)
+        usual = np.percentile(top[has], _PERCENTILE)
+        crowd = np.percentile(words[has.repeat(lengths)], 100 - _MOST_FLAGGED_PERCENT)
+        return np.clip(crowd, expit(logit(usual) - margin), usual)
+
+    each = list(map(threshold, chances.T, tops.T, targets.T >= 0.5, strict=True))
+    return np.clip(each, _LOWEST, _HIGHEST_UNMARKED).astype(np.float32)
 
 
 def with_marks(

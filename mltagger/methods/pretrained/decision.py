@@ -7,10 +7,21 @@ from mltagger.core.labels import Labels
 from mltagger.core.scores import Scores, flagging_mask
 from mltagger.layers.segments import Segments
 from mltagger.layers.verdict import agreeing, spread, strongest, text_logits, text_scores
-from mltagger.methods.pretrained.head import Weights
+from mltagger.methods.pretrained.head import Weights, merged, word_logits
 from mltagger.methods.pretrained.settings import PretrainedSettings
 
 _LEAN, _SUREST = 0.2, 0.999
+_ROUNDING = 1e-3
+
+
+def goes_on(weights: Weights, features: tf.Tensor, lengths: tf.Tensor) -> tf.Tensor:
+    """For each word, whether `decide` may read more of its text than the first group's features."""
+    logits = word_logits(merged(weights, 1), features)[:, :, 0]
+    return _in_doubt(logits, Segments(lengths), weights["exit"] - _ROUNDING)
+
+
+def _in_doubt(logits: tf.Tensor, segments: Segments, least: float) -> tf.Tensor:
+    return segments.spread(segments.max(logits[:, 0, 0]) >= least)
 
 
 def word_chances(
@@ -43,10 +54,16 @@ def decide(
     labels: Labels,
     settings: PretrainedSettings,
 ) -> Scores:
-    """`weights` hold the words' `thresholds`, and the `text_scale` and `text_shift`."""
+    """`weights` hold the words' `thresholds`, and the `text_scale` and `text_shift`.
+
+    If they hold an `exit`, a text whose first group has no logit so high is judged by that alone.
+    """
     if "text_scale" not in weights:  # Formats 1 and 2 judge words and texts apart.
         texts = tf.sigmoid(tf.reduce_mean(segments.logsumexp(logits), 1))
         return Scores(centred(_spread(logits, segments, settings), weights["thresholds"]), texts)
+    if "exit" in weights:
+        is_deep = _in_doubt(logits, segments, weights["exit"])
+        logits = tf.where(is_deep[:, None, None], logits, logits[:, :1])
     words = word_chances(logits, segments, settings, bool(weights["spreads"]))
     scaled = pooled(logits, segments, labels) * weights["text_scale"]
     shifted = scaled + weights["text_shift"]

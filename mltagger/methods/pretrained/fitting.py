@@ -13,6 +13,7 @@ from mltagger.layers.segments import Segments
 from mltagger.methods.model import Fitted, HeldOut
 from mltagger.methods.pretrained import calibration
 from mltagger.methods.pretrained.decision import decide, pooled, word_chances
+from mltagger.methods.pretrained.depth import choose_depth
 from mltagger.methods.pretrained.features import FeatureStore
 from mltagger.methods.pretrained.folds import Folds
 from mltagger.methods.pretrained.head import Weights, merged, word_logits
@@ -65,8 +66,9 @@ def _calibrated(
     targets, segments = np.array([example.targets for example in examples]), Segments(lengths)
     groups, is_taught = logits.shape[1], any(example.corrected for example in examples)
     by_depth = [pooled(logits[:, : n + 1], segments, labels).numpy() for n in range(groups)]
+    exit_logit = None
     if settings.encoder_layers is None:
-        groups = calibration.choose_groups(by_depth, targets, labels)
+        groups, exit_logit = choose_depth(by_depth, lengths, targets, labels)
     scale, shift = calibration.text_calibration(by_depth[groups - 1], targets, labels)
 
     def cut(spreads: bool) -> tuple[float, bool, np.ndarray]:
@@ -80,6 +82,8 @@ def _calibrated(
     _, spreads, thresholds = max(cut(True), cut(False)) if is_taught else cut(True)
     weights = merged(heads, groups) | {"spreads": np.array(spreads)}
     weights |= {"text_scale": scale, "text_shift": shift, "thresholds": thresholds}
+    if exit_logit is not None:
+        weights["exit"] = np.array(exit_logit, np.float32)
     scores = decide(logits[:, :groups], segments, weights, labels, settings)
     return weights, list(map(np.asarray, scores[:2]))
 

@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import tensorflow as tf
@@ -25,12 +26,23 @@ from mltagger.training.schedule import Schedule
 from mltagger.training.variable_learner import VariableLearner
 
 _BATCH_TEXTS, _BATCH_TOKENS, _LEAST_BATCHES = 32, 6_000, 8
-_LEAST_EPOCHS, _MOST_EPOCHS, _LEAST_STEPS = 4, 30, 300
+_LEAST_EPOCHS, _MOST_EPOCHS = 4, 30
 _FEW_UNITS, _MANY_UNITS, _MANY_TEXTS = 16, 48, 5_000
-_KEEP = 0.5
-_WORD_WEIGHT = 0.5
+_WORD_WEIGHT = 2.0
 _SPEED = 10.0  # How much faster than the weights the few numbers that tagging leaves out move.
 _SAMPLE_TOKENS = 10_000  # Enough for each feature's mean and deviation.
+
+
+class _Regimen(NamedTuple):
+    """The least steps; the share that dropout keeps; weight decay, summed over the steps."""
+
+    steps: int
+    keep: float
+    decay: float
+
+
+# Decay would take from a rare category what little it has learned.
+_USUAL, _FOR_CATEGORIES = _Regimen(500, 0.65, 1_500), _Regimen(300, 0.5, 0)
 
 
 class HeadLearner(VariableLearner):
@@ -71,9 +83,11 @@ class HeadLearner(VariableLearner):
 
         per_text = min(_BATCH_TOKENS / self._lengths.mean(), len(train) / _LEAST_BATCHES)
         batches = math.ceil(len(train) / max(1, min(_BATCH_TEXTS, per_text)))
-        enough = min(max(math.ceil(_LEAST_STEPS / batches), _LEAST_EPOCHS), _MOST_EPOCHS)
+        steps, self._keep, decay = _FOR_CATEGORIES if labels.are_categories else _USUAL
+        enough = min(max(math.ceil(steps / batches), _LEAST_EPOCHS), _MOST_EPOCHS)
         self.schedule = Schedule(settings.head_epochs or enough, batches)
         self.epochs = self.schedule.epochs
+        self._decay = decay / max(steps, self.epochs * batches)
         self._is_taught = any(example.word_targets is not None for example in train)
         grid, row = tf.TensorSpec([None, None]), tf.TensorSpec([None])
         inputs = [tf.TensorSpec([None, store.size], tf.float16), tf.TensorSpec([None], tf.int32)]
@@ -87,11 +101,11 @@ class HeadLearner(VariableLearner):
             for batch in batches:
                 self.steps += 1
                 examples = [self._train[index] for index in batch]
-                kept = rng.random((len(batch), self._store.size), np.float32) < _KEEP
+                kept = rng.random((len(batch), self._store.size), np.float32) < self._keep
                 loss = self._compiled_step(
                     self._store.of(texts_of(examples)),
                     self._lengths[batch],
-                    kept / np.float32(_KEEP),
+                    kept / np.float32(self._keep),
                     self._targets[batch],
                     word_targets_of(examples if self._is_taught else examples[:1]),
                     self._learns[batch],
@@ -144,9 +158,12 @@ class HeadLearner(VariableLearner):
                 means += self._learned["mean_bias"] * _SPEED + np.log(self._lengths.mean())
                 losses += text_losses(means * flagging_mask(labels), targets[:, None, None], labels)
             if self._is_taught:
-                losses += _WORD_WEIGHT * segments.sum(
-                    word_losses(words, word_targets[:, None, None])
-                )
+                # Or the few texts that are marked from end to end would outweigh the rest.
+                marks = segments.sum(tf.reduce_sum(tf.cast(word_targets == 1, tf.float32), 1))
+                weights = _WORD_WEIGHT * tf.math.rsqrt(tf.maximum(marks, 1.0))[:, None, None]
+                losses += weights * segments.sum(word_losses(words, word_targets[:, None, None]))
             loss = tf.reduce_sum(tf.reduce_mean(losses, 1) * learns) / (FOLDS - 1)
         self.optimiser.apply(tape.gradient(loss, self._learned), rate, step)
+        for name in ("hidden", "logit") if self._decay else ():
+            self._learned[name].assign(self._learned[name] * (1 - rate * self._decay))
         return loss

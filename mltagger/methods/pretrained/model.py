@@ -15,9 +15,10 @@ from mltagger.core.text import Text
 from mltagger.encoders.checkpoint import Checkpoint
 from mltagger.encoders.choice import choose_encoder
 from mltagger.encoders.encoder import Encoder
+from mltagger.encoders.network import Gate
 from mltagger.layers.segments import Segments
 from mltagger.methods.model import Fitted, Model
-from mltagger.methods.pretrained.decision import decide
+from mltagger.methods.pretrained.decision import decide, goes_on
 from mltagger.methods.pretrained.features import FeatureStore
 from mltagger.methods.pretrained.folds import Folds
 from mltagger.methods.pretrained.head import word_logits
@@ -56,8 +57,7 @@ class PretrainedModel(Model[PretrainedSettings]):
         log.info(f"The encoder is {name}, since {reason}.")
         self._use(Checkpoint.find(name))
         settings, depth = self.settings, self.checkpoint.depth
-        layers = np.arange(1, 1 + min(settings.encoder_layers or depth, depth))
-        groups = [group.tolist() for group in np.array_split(layers, _GROUPS) if len(group)]
+        groups = _grouped(min(settings.encoder_layers or depth, depth), self.labels.are_categories)
         encoder = Encoder(self.checkpoint, groups, exact=not settings.encoder_bfloat16)
         store = FeatureStore(Path(settings.feature_cache or run.scratch).expanduser(), encoder)
         folds = Folds.of(data.train, self.labels, settings.random_seed)
@@ -68,7 +68,8 @@ class PretrainedModel(Model[PretrainedSettings]):
         del encoder  # Its weights are large.
         self.weights, fitted = cross_fit(folds, store, self.labels, settings, run)
         self.groups = groups[: len(self.weights["hidden"])]
-        log.info(f"Tagging will run {self.groups[-1][-1]} of the encoder's {depth} layers.")
+        early = f", or {groups[0][-1]} on a text that clearly lacks the label" if self._gate else ""
+        log.info(f"Tagging will run {self.groups[-1][-1]} of the encoder's {depth} layers{early}.")
         return fitted
 
     def score(self, texts: Sequence[Text]) -> Scores:
@@ -95,7 +96,8 @@ class PretrainedModel(Model[PretrainedSettings]):
     def graph(self) -> tf.Module:
         from mltagger.encoders.graph import GraphEncoder  # Only an export needs its tables.
 
-        return _Graph(GraphEncoder(self.checkpoint, self.groups, self._is_legacy), self.head)
+        encoder = GraphEncoder(self.checkpoint, self.groups, self._is_legacy)
+        return _Graph(encoder, self.head, self._gate)
 
     def write(self, folder: Path) -> None:
         checkpoint = self.checkpoint
@@ -126,22 +128,40 @@ class PretrainedModel(Model[PretrainedSettings]):
         """Whether it was trained for format 1 or 2, on an encoder computed as those had it."""
         return "text_scale" not in self.weights
 
+    @property
+    def _gate(self) -> Gate | None:
+        return functools.partial(goes_on, self.weights) if "exit" in self.weights else None
+
     @functools.cached_property
     def _tagging(self) -> Callable[[Sequence[Sequence[str]]], tuple[np.ndarray, np.ndarray]]:
         exact = self._is_legacy or not self.settings.encoder_bfloat16
-        return Encoder(self.checkpoint, self.groups, exact, self._is_legacy).then(self.head)
+        encoder = Encoder(self.checkpoint, self.groups, exact, self._is_legacy)
+        return encoder.then(self.head, self._gate)
 
     def _use(self, checkpoint: Checkpoint) -> None:
         limit_gpu_memory(self.settings)
         self.checkpoint, self.settings = checkpoint, self.settings.replace(encoder=checkpoint.name)
 
 
+def _grouped(depth: int, categories: bool) -> list[list[int]]:
+    """The layers whose states are averaged, in three groups.
+
+    A sentence encoder's last layer tells topics apart best, but its states are small, and a mean
+    would drown them. For categories it is a group alone, in place of the first layers.
+    """
+    layers = np.arange(1, depth + 1)
+    groups = np.array_split(layers, _GROUPS)
+    if categories:
+        groups = [*np.array_split(layers[depth // _GROUPS : -1], _GROUPS - 1), layers[-1:]]
+    return [group.tolist() for group in groups if len(group)]
+
+
 class _Graph(tf.Module):
     max_tokens = 20_000  # About a minute's work for a small CPU.
 
-    def __init__(self, encoder: Callable, head: Callable) -> None:
+    def __init__(self, encoder: Callable, head: Callable, gate: Gate | None) -> None:
         super().__init__()
-        self._encoder, self._head = encoder, head
+        self._encoder, self._head, self._gate = encoder, head, gate
 
     def __call__(self, tokens: tf.Tensor, lengths: tf.Tensor) -> Scores:
-        return Scores(*self._head(self._encoder(tokens, lengths), lengths))
+        return Scores(*self._head(self._encoder(tokens, lengths, self._gate), lengths))
