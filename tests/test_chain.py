@@ -12,6 +12,7 @@ from scipy.special import logsumexp
 
 from mltagger.core.chain.chain import IMPOSSIBLE, Chain
 from mltagger.core.chain.constraints import transition_penalties
+from mltagger.core.chain.decoder import Decoder
 from mltagger.core.example import Example
 from mltagger.core.labels import Labels
 from mltagger.core.ops import NUMPY
@@ -92,6 +93,24 @@ def test_agrees_with_enumeration(run, lengths, tags, scale, forbid, seed):
     found = run(emissions, transitions, lengths)
     for key, wanted in enumerated(emissions, transitions, lengths).items():
         np.testing.assert_allclose(found[key], wanted, atol=1e-9, err_msg=key)
+
+
+@given(
+    length=st.integers(1, 30),
+    tags=st.integers(2, 12),
+    scale=st.sampled_from([0.1, 1, 3, 15]),
+    seed=st.integers(0, 10_000),
+)
+def test_one_short_text_is_decoded_as_in_a_batch(length, tags, scale, seed):
+    rng = np.random.default_rng(seed)
+    emissions = rng.normal(0, scale, (length, tags))
+    transitions = rng.normal(0, scale, (tags + 1, tags + 1))
+    penalties = IMPOSSIBLE * (rng.random(transitions.shape) < 0.2)
+    penalties[0] = penalties[:, 0] = 0
+    path, probabilities = Decoder(transitions, penalties).decode(emissions, [length])
+    wanted = everything(emissions, transitions + penalties, [length])
+    assert path.tolist() == wanted["path"].tolist()
+    np.testing.assert_allclose(probabilities, wanted["probabilities"], atol=1e-9)
 
 
 @pytest.mark.parametrize("run", [everything, in_graph])

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from binascii import hexlify
 from collections import Counter
 from collections.abc import Callable, Iterable
 from itertools import chain
@@ -32,10 +33,10 @@ def shareable(texts: Iterable[Text], fold: Callable[[str], str] = str) -> set[st
 def digest(token: str) -> str:
     """Stands in for a token that may not be stored readable. It is letters alone."""
     hashed = hashlib.blake2s(token.encode(errors="surrogatepass"), digest_size=8)
-    return hashed.hexdigest().translate(_DIGITS_TO_LETTERS)
+    return hexlify(hashed.digest()).translate(_DIGITS_TO_LETTERS).decode()
 
 
-_DIGITS_TO_LETTERS = str.maketrans("0123456789", "ghijklmnop")
+_DIGITS_TO_LETTERS = bytes.maketrans(b"0123456789", b"ghijklmnop")
 
 
 class KnownWords(frozenset[str]):

@@ -34,7 +34,7 @@ _SAMPLE_TOKENS = 10_000  # Enough for each feature's mean and deviation.
 
 
 class _Regimen(NamedTuple):
-    """The least steps; the share that dropout keeps; weight decay, summed over the steps."""
+    """The least steps; the share that dropout keeps; weight decay at its peak, times the steps."""
 
     steps: int
     keep: float
@@ -42,7 +42,7 @@ class _Regimen(NamedTuple):
 
 
 # Decay would take from a rare category what little it has learned.
-_USUAL, _FOR_CATEGORIES = _Regimen(500, 0.65, 1_500), _Regimen(300, 0.5, 0)
+_USUAL, _FOR_CATEGORIES = _Regimen(500, 0.65, 4.5), _Regimen(300, 0.5, 0)
 
 
 class HeadLearner(VariableLearner):
@@ -87,7 +87,7 @@ class HeadLearner(VariableLearner):
         enough = min(max(math.ceil(steps / batches), _LEAST_EPOCHS), _MOST_EPOCHS)
         self.schedule = Schedule(settings.head_epochs or enough, batches)
         self.epochs = self.schedule.epochs
-        self._decay = decay / max(steps, self.epochs * batches)
+        self._decay = decay / max(steps, self.epochs * batches) / settings.head_rate
         self._is_taught = any(example.word_targets is not None for example in train)
         grid, row = tf.TensorSpec([None, None]), tf.TensorSpec([None])
         inputs = [tf.TensorSpec([None, store.size], tf.float16), tf.TensorSpec([None], tf.int32)]
