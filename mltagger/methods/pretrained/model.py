@@ -57,7 +57,9 @@ class PretrainedModel(Model[PretrainedSettings]):
         log.info(f"The encoder is {name}, since {reason}.")
         self._use(Checkpoint.find(name))
         settings, depth = self.settings, self.checkpoint.depth
-        groups = _grouped(min(settings.encoder_layers or depth, depth), self.labels.are_categories)
+        groups = layer_groups(
+            min(settings.encoder_layers or depth, depth), self.labels.are_categories
+        )
         encoder = Encoder(self.checkpoint, groups, exact=not settings.encoder_bfloat16)
         store = FeatureStore(Path(settings.feature_cache or run.scratch).expanduser(), encoder)
         folds = Folds.of(data.train, self.labels, settings.random_seed)
@@ -143,7 +145,7 @@ class PretrainedModel(Model[PretrainedSettings]):
         self.checkpoint, self.settings = checkpoint, self.settings.replace(encoder=checkpoint.name)
 
 
-def _grouped(depth: int, categories: bool) -> list[list[int]]:
+def layer_groups(depth: int, categories: bool) -> list[list[int]]:
     """The layers whose states are averaged, in three groups.
 
     A sentence encoder's last layer tells topics apart best, but its states are small, and a mean
