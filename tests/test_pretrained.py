@@ -188,6 +188,12 @@ def test_corrections_teach_a_word_that_text_labels_do_not(settings, method):
     assert tagger.run_results["dev_sent_count"] <= len(train)
 
 
+def test_correcting_every_labelled_text_is_not_taken_for_a_bad_model(settings, caplog):
+    mltagger.train(TRAIN, corrections=[pair for pair in TRAIN if "C" in pair[1]], **settings)
+    assert "the scores say little" in caplog.text
+    assert "does not beat" not in caplog.text
+
+
 def test_a_weak_model_does_not_flag_most_words():
     chances = np.random.default_rng(0).uniform(0.1, 0.2, (2000, 1))
     (threshold,) = calibration.word_thresholds(chances, np.full(100, 20), np.ones((100, 1)))

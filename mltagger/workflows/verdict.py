@@ -36,7 +36,14 @@ def doubts(
         return []
     if model.method.distilled:
         return list(_against_teacher(results))
-    found = [*_against_baselines(results, name, examples, tagged), *_degenerate(examples, tagged)]
+    if any(example.corrected for example in train) and _labelled(examples, labels) < _FEW_TEXTS:
+        found = [
+            f"Corrected texts stay out of the scores, and under {_FEW_TEXTS} others have a label, "
+            "so the scores say little. Give other labelled texts with --path_dev."
+        ]
+    else:
+        found = list(_against_baselines(results, name, examples, tagged))
+    found += _degenerate(examples, tagged)
     counts = label_counts(train, labels) if train else {}
     if rare := [label for label, count in counts.items() if count < _FEW_TEXTS]:
         found.append(
@@ -107,11 +114,9 @@ def _against_teacher(results: Results) -> Iterator[str]:
 def _degenerate(examples: Sequence[Example], tagged: Sequence[Tagged]) -> Iterator[str]:
     labels = tagged[0].label_set
     flagged = [len(result.labels) - result.labels.count(labels.outside) for result in tagged]
-    columns = [labels.columns[name] for name in labels.flagging]
-    labelled = sum(example.targets[columns].any() for example in examples)
     if (share := sum(flagged) / sum(len(result.tokens) for result in tagged)) >= _NEARLY_ALL:
         fault = "every word" if share == 1 else f"nearly every word ({share:.0%})"
-    elif (texts := np.count_nonzero(flagged)) < _NEARLY_NONE * labelled:
+    elif (texts := np.count_nonzero(flagged)) < _NEARLY_NONE * _labelled(examples, labels):
         fault = f"words in only {texts:,} of {len(tagged):,} texts" if texts else "no word"
     else:
         return
@@ -119,6 +124,11 @@ def _degenerate(examples: Sequence[Example], tagged: Sequence[Tagged]) -> Iterat
         f"The model flags {fault}. Its scores may still rank words well, so try another "
         "--threshold, or train on more data."
     )
+
+
+def _labelled(examples: Sequence[Example], labels: Labels) -> int:
+    columns = [labels.columns[name] for name in labels.flagging]
+    return sum(example.targets[columns].any() for example in examples)
 
 
 def _percent(share: float) -> str:

@@ -85,7 +85,7 @@ def with_marks(
 ) -> tuple[np.ndarray, float]:
     """Where corrections mark and clear enough words for a label, they set its threshold.
 
-    Each text counts alike, or the few that are marked from end to end would lower it for all.
+    A text counts by the root of its marks, or those marked from end to end would lower it for all.
     Also gives the sum of those labels' F1.
     """
     thresholds, total = thresholds.copy(), 0.0
@@ -94,7 +94,7 @@ def with_marks(
         if 2 * _ENOUGH_MARKS <= 2 * (marked == 1).sum() <= (marked == 0).sum():
             known = ~np.isnan(marked)
             counts = np.add.reduceat(marked == 1, lengths.cumsum() - lengths, dtype=int)
-            weights = np.repeat(1 / counts.clip(1), lengths)
+            weights = np.repeat(counts.clip(1) ** -0.5, lengths)
             thresholds[label], merit = best_cut(scores[known], marked[known] == 1, weights[known])
             total += merit
     return thresholds.clip(_LOWEST, _HIGHEST), total
