@@ -21,11 +21,12 @@ def centred(scores: Any, threshold: Any) -> Any:
 
 
 def best_cut(
-    scores: np.ndarray, has: np.ndarray, weights: np.ndarray | None = None
+    scores: np.ndarray, has: np.ndarray, weights: np.ndarray | None = None, slack: float = 0.0
 ) -> tuple[float, float]:
-    """The threshold with the highest F1, and that F1."""
+    """The middle threshold of those whose F1 is within `slack` of the highest, and that highest."""
     order = np.argsort(-scores, kind="stable")
     weights = np.ones(len(has)) if weights is None else weights[order]
     found = (weights * has[order]).cumsum()
     merits = 2 * found / (weights.cumsum() + found[-1])
-    return scores[order[merits.argmax()]], merits.max()
+    good = np.flatnonzero(merits >= (1 - slack) * merits.max())
+    return scores[order[good[(len(good) - 1) // 2]]], merits.max()

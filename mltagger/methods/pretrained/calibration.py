@@ -12,7 +12,7 @@ _BALANCE = 0.6  # How far a rare label is lifted: 0 favours accuracy, and 1 macr
 _PERCENTILE, _MARGIN, _USUAL_LENGTH = 35, 1.0, 40
 _MOST_FLAGGED_PERCENT = 20
 _LOWEST, _HIGHEST_UNMARKED, _HIGHEST = 1e-6, 0.5, 0.95
-_ENOUGH_MARKS = 30
+_ENOUGH_MARKS, _DISCOUNT, _SLACK = 30, 0.75, 0.03
 
 
 def text_calibration(
@@ -85,7 +85,8 @@ def with_marks(
 ) -> tuple[np.ndarray, float]:
     """Where corrections mark and clear enough words for a label, they set its threshold.
 
-    A text counts by the root of its marks, or those marked from end to end would lower it for all.
+    A text's marks count for less if they are many, or the few texts that are marked from end to
+    end would lower it for all. F1 has a flat top, whose middle is steadier than its peak.
     Also gives the sum of those labels' F1.
     """
     thresholds, total = thresholds.copy(), 0.0
@@ -94,7 +95,7 @@ def with_marks(
         if 2 * _ENOUGH_MARKS <= 2 * (marked == 1).sum() <= (marked == 0).sum():
             known = ~np.isnan(marked)
             counts = np.add.reduceat(marked == 1, lengths.cumsum() - lengths, dtype=int)
-            weights = np.repeat(counts.clip(1) ** -0.5, lengths)
-            thresholds[label], merit = best_cut(scores[known], marked[known] == 1, weights[known])
+            weights = np.repeat(counts.clip(1) ** -_DISCOUNT, lengths)[known]
+            thresholds[label], merit = best_cut(scores[known], marked[known] == 1, weights, _SLACK)
             total += merit
     return thresholds.clip(_LOWEST, _HIGHEST), total
