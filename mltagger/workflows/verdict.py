@@ -128,7 +128,7 @@ def _degenerate(examples: Sequence[Example], tagged: Sequence[Tagged]) -> Iterat
 
 def _labelled(examples: Sequence[Example], labels: Labels) -> int:
     columns = [labels.columns[name] for name in labels.flagging]
-    return sum(example.targets[columns].any() for example in examples)
+    return sum(bool(example.targets[columns].any()) for example in examples)
 
 
 def _percent(share: float) -> str:
