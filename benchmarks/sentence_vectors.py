@@ -19,7 +19,7 @@ from mltagger.methods.pretrained.features import FeatureStore
 from mltagger.methods.pretrained.model import layer_groups
 from mltagger.workflows.dataset import examples_for
 
-_PENALTY = 0.1  # The best of four on the airline dev set.
+_PENALTY = 0.1  # From 0.01 to 0.3, macro F1 on the airline dev set moves by under a point.
 
 
 def results_of(
