@@ -76,7 +76,7 @@ def _texts(teacher: Model, data: Data, reading: dict[str, Any]) -> list[Text]:
         if (tokens := tokens + len(text.tokens)) > most:
             log.warning(f"Learning from the first {len(texts):,} texts, which are enough.")
             break
-        texts.append(Text(text.tokens, text.raw, text.offsets))
+        texts.append(Text(text.tokens, text.raw, text.located))
     if len(texts) < _LEAST_TEXTS:
         raise UserError(f"There are {len(texts)} texts. A student needs thousands to learn from.")
     return texts
