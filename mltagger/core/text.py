@@ -1,3 +1,4 @@
+import sys
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -6,9 +7,13 @@ MAX_TOKENS = 100_000
 MAX_CHARACTERS = 2_000_000
 
 
-def locate(tokens: list[str], raw: str) -> list[tuple[int, int]]:
-    end = 0
-    return [(start := raw.index(token, end), end := start + len(token)) for token in tokens]
+def locate(tokens: list[str], raw: str, until: int = sys.maxsize) -> list[tuple[int, int]]:
+    found, end = [], 0
+    for token in tokens:
+        if end >= until:
+            break
+        found.append((start := raw.index(token, end), end := start + len(token)))
+    return found
 
 
 @dataclass(slots=True)
@@ -43,6 +48,12 @@ class Text:
         if self.located is None and self.raw is not None:
             self.located = locate(self.tokens, self.raw)
         return self.located
+
+    def offsets_until(self, character: int) -> list[tuple[int, int]]:
+        """The same for at least the tokens that start before `character`, and nothing is kept."""
+        if self.located is not None or self.raw is None:
+            return self.located or []
+        return locate(self.tokens, self.raw, character)
 
     def identity(self) -> str:
         """The same for two copies of a text, whatever their letter case and spacing."""

@@ -3,7 +3,8 @@
 import functools
 import re
 import sys
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
 
 import re2
 
@@ -39,8 +40,11 @@ _BREAK = re.compile("</?[bB][rR] {0,3}/?>")  # HTML's line break
 PATTERN = rf"({_BREAK.pattern})|({_WORD}?)({_CLITIC})|({'|'.join(_TOKENS)})"
 
 # RE2 is slow to call, so it sees no stretch twice, and none of these: a plain word between marks.
-_PLAIN = re.compile(r"([(\"]?)([#@]?[A-Za-z0-9]+)([)\"]?)([.,!?:;]?)(\"?)")
-_LONGEST_CACHED = 64
+_PLAIN = re.compile(
+    r"([(\[\"“*$]?)([#@]?[A-Za-z0-9]+(?:[-/][A-Za-z0-9]+)*)(['’]s)?([)\]\"*%]?)"
+    r"(\.+|[,!?:;]?)([!?\"”]?)([!?]?)"
+)
+_LONGEST_KEPT, _MOST_KEPT = 64, 1 << 17
 
 
 class Tokeniser:
@@ -52,7 +56,7 @@ class Tokeniser:
 
     def __init__(self, pattern: str = PATTERN) -> None:
         self.pattern = pattern
-        self._split_cached = functools.lru_cache(maxsize=1 << 16)(self._split)
+        self._known = _Known(self._split)
 
     @functools.cached_property
     def _regex(self) -> re2._Regexp:
@@ -73,26 +77,40 @@ class Tokeniser:
 
     def __call__(self, text: str, give_up_after: int = sys.maxsize - 1) -> Text:
         """A result of more than `give_up_after` tokens is cut short, for the caller to refuse."""
-        plain, tokens = text, list[str]()
+        plain = text
         if "<" in text and self._groups[0] > 1:
             plain = _BREAK.sub(lambda match: " " * len(match[0]), text)
-        for stretch in plain.replace("\n", " ").split(" "):
-            if stretch.isalnum() and stretch.isascii():
-                tokens.append(stretch)
-            elif len(stretch) <= _LONGEST_CACHED:
-                tokens += self._split_cached(stretch)
-            else:
-                tokens += self._split(stretch, give_up_after + 1)
-            if len(tokens) > give_up_after:
-                break
+        found = map(self._known.__getitem__, plain.replace("\n", " ").split(" "))
+        tokens = list(islice(chain.from_iterable(found), give_up_after + 1))
         return Text(tokens, text, None if plain == text else locate(tokens, plain))
 
-    def _split(self, stretch: str, most: int | None = None) -> list[str]:
-        if plain := _PLAIN.fullmatch(stretch):
-            return list(filter(None, plain.groups()))
+    def _split(self, stretch: str) -> Iterable[str]:
+        plain = _PLAIN.fullmatch(stretch)
+        return filter(None, plain.groups()) if plain else self._matched(stretch)
+
+    def _matched(self, stretch: str) -> Iterator[str]:
         # Half a surrogate pair, as in a tweet cut short, has no UTF-8 form for RE2 to read.
         encoded = stretch.encode(errors="replace")
         # In ASCII, a place in bytes is one in characters, which saves RE2's wrapper much work.
-        matches = self._regex.finditer(encoded if stretch.isascii() else encoded.decode())
-        spans = [match.span(group) for match in islice(matches, most) for group in self._groups]
-        return [stretch[start:end] for start, end in spans if start < end]
+        for match in self._regex.finditer(encoded if stretch.isascii() else encoded.decode()):
+            for start, end in map(match.span, self._groups):
+                if start < end:
+                    yield stretch[start:end]
+            if end == len(stretch):
+                return
+
+
+class _Known(dict[str, tuple[str, ...]]):
+    """The tokens of the stretches between spaces that have been seen. A hit runs no Python."""
+
+    def __init__(self, split: Callable[[str], Iterable[str]]) -> None:
+        self._split = split
+
+    def __missing__(self, stretch: str) -> Iterable[str]:
+        if len(stretch) > _LONGEST_KEPT:
+            return self._split(stretch)
+        if len(self) >= _MOST_KEPT:
+            self.clear()
+        is_word = stretch.isalnum() and stretch.isascii()
+        self[stretch] = tokens = (stretch,) if is_word else tuple(self._split(stretch))
+        return tokens

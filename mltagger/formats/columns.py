@@ -23,7 +23,7 @@ _NO_BLANK_LINES = "A column file needs a blank line after each sentence"
 _BOUNDARIES = ("-DOCSTART-", "-X-")
 
 type Block = tuple[list[list[str]], str | None]
-# A line's cells: none for one that ends a sentence, and None for one to pass over.
+# A stripped line's cells: none for one that ends a sentence, and None for one to pass over.
 type Parse = Callable[[str, int], list[str] | None]
 
 
@@ -75,7 +75,6 @@ def read_columns(lines: Lines, reading: Reading) -> tuple[str, Iterator[Record]]
     labels_seen = {row[-1] for line, row in zip(body, rows, strict=False) if "\t" in line}
 
     def parse(line: str, number: int) -> list[str] | None:
-        line = line.strip(_BLANKS)
         cells = cells_of(line)
         if cells[0] in _BOUNDARIES or (numbered and "".join(cells[1:2]) in _BOUNDARIES):
             return []
@@ -108,7 +107,7 @@ def read_conllu(lines: Lines, reading: Reading) -> tuple[str, Iterator[Record]]:
     def parse(line: str, number: int) -> list[str] | None:
         if line.startswith("#"):
             return None
-        cells = line.strip(_BLANKS).split("\t")
+        cells = line.split("\t")
         if len(cells) != len(_CONLLU_NAMES):
             raise UserError(
                 f"{lines.place(number)} has {len(cells)} tab-separated fields; CoNLL-U has 10."
@@ -163,7 +162,7 @@ def _blocks(lines: Lines, parse: Parse) -> Iterator[Block]:
     label, blanks = None, 0
     for number, line in enumerate(lines, 1):
         labelling = line[0] == "#" and SENTENCE_LABEL.match(line)
-        cells = [] if labelling or not line.strip(_BLANKS) else parse(line, number)
+        cells = [] if labelling or not (bare := line.strip(_BLANKS)) else parse(bare, number)
         if cells == []:
             if rows:
                 yield rows, label

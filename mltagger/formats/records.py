@@ -29,20 +29,22 @@ class Row(NamedTuple):
 
 def text_of(value: Any, reading: Reading, place: str) -> Text:
     """`value` is raw text or a list of tokens."""
+    if isinstance(value, str):
+        if len(value) <= MAX_TOKENS:  # A token has a character at least.
+            return reading.tokeniser(value)
+        check_size(place, characters=len(value))
+        text = reading.tokeniser(value, give_up_after=MAX_TOKENS)
+        check_size(place, tokens=len(text.tokens))
+        return text
     if is_list(value):
         tokens = list(value)
         if not all(isinstance(token, str) and token for token in tokens):
             raise UserError(f"{place}: each token must be text, and not empty: {tokens!r:.60}.")
         check_size(place, sum(map(len, tokens)), len(tokens))
         return Text(tokens)
-    if not isinstance(value, str):
-        if label_of(value) is not None and not isinstance(value, int | float):
-            raise UserError(f"{place} must be text or a list of tokens, not {value!r:.60}.")
-        value = label_of(value) or ""
-    check_size(place, characters=len(value))
-    text = reading.tokeniser(value, give_up_after=MAX_TOKENS)
-    check_size(place, tokens=len(text.tokens))
-    return text
+    if label_of(value) is not None and not isinstance(value, int | float):
+        raise UserError(f"{place} must be text or a list of tokens, not {value!r:.60}.")
+    return text_of(label_of(value) or "", reading, place)
 
 
 def token_tags(values: Any, text: Text, reading: Reading, place: str) -> list[str | None] | None:
@@ -117,17 +119,16 @@ class RecordReader:
         text = text_of(value, reading, place)
         text.fields, text.text_field, text.bulk = values, fields.text, bulk
         record, label = Record(text), _field(values, fields.label)
-        tags = _field(values, fields.tags)
+        tags = None if fields.tags is None else _field(values, fields.tags)
         if text.raw is None and is_list(label) and fields.label != "text_labels":
             label, tags = None, label
         elif fields.tags is not None and label is None and not is_list(tags):
             label = tags
         record.labels = self._switched(row) if fields.switches else self._labels(label)
-        if is_list(tags):
+        if tags is not None and is_list(tags):
             record.tags = token_tags(tags, text, reading, place)
-        spans = unpacked(_field(values, fields.spans))
-        if text.raw is not None and (is_list(spans) or label_of(spans)):
-            self._mark(record, spans, row)
+        if fields.spans is not None and text.raw is not None:
+            self._mark(record, unpacked(_field(values, fields.spans)), row)
         if fields.features:
             columns = [values.get(key, ()) for key in fields.features]
             if not all(is_list(c) and len(c) == len(text.tokens) for c in columns):
@@ -136,6 +137,8 @@ class RecordReader:
         return record
 
     def _mark(self, record: Record, spans: Any, row: Row) -> None:
+        if not (is_list(spans) or label_of(spans)):
+            return
         is_doccano = "Comments" in row.fields  # It counts as JavaScript does.
         try:
             record.spans = char_spans(spans, record.text.raw or "", is_doccano, row.place)
@@ -194,6 +197,8 @@ def read_rows(
 
 
 def _field(record: Mapping[str, Any], key: str | None, default: Any = None) -> Any:
-    if key is None or key in record:
-        return None if key is None else record[key]
+    if key is None:
+        return None
+    if key in record:
+        return record[key]
     return next((v for k, v in record.items() if plain_name(k) == plain_name(key)), default)

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import accumulate, groupby
 from numbers import Integral
+from operator import itemgetter
 from typing import Any
 
 from mltagger.core.errors import UserError
@@ -14,19 +15,23 @@ from mltagger.core.text import Text
 from mltagger.formats.values import is_list, label_of
 
 _BOUNDS = ("start_char", "end_char"), ("start", "end"), ("start_offset", "end_offset")
+_STARTS = frozenset(start for start, _ in _BOUNDS)
+_WHOLE, _MAPPING = (int, Integral), (dict, Mapping)  # The abstract classes are slow to ask.
 
 
 def is_span(item: Any) -> bool:
-    if isinstance(item, Mapping):
-        return any(start in item for start, _ in _BOUNDS)
-    return is_list(item) and len(item) in (2, 3) and isinstance(item[0], Integral)
+    if is_list(item):
+        return len(item) in (2, 3) and isinstance(item[0], _WHOLE)
+    return isinstance(item, _MAPPING) and not _STARTS.isdisjoint(item)
 
 
 def char_spans(items: Any, raw: str, in_utf16: bool, place: str) -> list[CharSpan]:
     """`items` may also list each marked character, as in SemEval-2021's toxic spans."""
     if not is_list(items):
         raise UserError(f"{place}: the spans must be a list, but are {items!r:.60}.")
-    if all(isinstance(item, Integral) for item in items):
+    if not len(items):
+        return []
+    if all(isinstance(item, _WHOLE) for item in items):
         runs = groupby(enumerate(sorted(set(items))), lambda pair: pair[1] - pair[0])
         items = [(marked[0][1], marked[-1][1] + 1) for marked in (list(run) for _, run in runs)]
     spans = [span for item in items for span in _spans(item, place)]
@@ -47,12 +52,12 @@ def _spans(item: Any, place: str) -> list[CharSpan]:
     start: Any = None
     end: Any = None
     labels: Any = None
-    if is_span(item) and isinstance(item, Mapping):
+    if (is_one := is_span(item)) and is_list(item):
+        start, end, *labels = item
+    elif is_one:
         start, end = next((item[a], item.get(b)) for a, b in _BOUNDS if a in item)
         labels = item.get("label", item.get("labels"))
-    elif is_span(item):
-        start, end, *labels = item
-    if not (isinstance(start, Integral) and isinstance(end, Integral)):
+    if not (isinstance(start, _WHOLE) and isinstance(end, _WHOLE)):
         raise UserError(
             f'{place}: a span must be [start, end, label] or {{"start", "end", "label"}}, with '
             f"whole numbers, but is {item!r:.60}."
@@ -68,15 +73,17 @@ def tags_of(
 
     A word that no span touches is unknown if the record `is_partial`.
     """
-    offsets = (text.offsets or []) if spans else []
-    starts, ends = [start for start, _ in offsets], [end for _, end in offsets]
-    tags: list[str | None] = [None] * len(text.tokens)
+    tags: list[str | None] = [None if is_partial else OUTSIDE] * len(text.tokens)
+    if not spans:
+        return tags
+    offsets, taken = text.offsets_until(max(map(itemgetter(1), spans))), set[int]()
     for start, end, label in sorted(dict.fromkeys(spans), key=lambda s: s.start - s.end):
-        touched = range(bisect_right(ends, start), bisect_left(starts, end) if start < end else 0)
-        free = [index for index in touched if tags[index] is None]
+        first = bisect_right(offsets, start, key=itemgetter(1))
+        touched = range(first, bisect_left(offsets, end, key=itemgetter(0)) if start < end else 0)
+        taken.update(free := [index for index in touched if index not in taken])
         if len(free) < len(touched):
             left_out["overlaps between spans, where the longer span keeps the words"] += 1
         for before, index in zip([-2, *free], free, strict=False):
             tag = "BI"[index == before + 1] + (f"-{label}" if label else "")
             tags[index] = OUTSIDE if label == OUTSIDE else tag
-    return tags if is_partial else [tag or OUTSIDE for tag in tags]
+    return tags

@@ -1,6 +1,7 @@
 """What one cell or field holds: a label, several labels, or nothing."""
 
 import ast
+import functools
 import json
 import re
 from collections.abc import Collection, Iterable, Mapping
@@ -14,7 +15,7 @@ _MISSING = {"", "nan", "n/a", "#n/a", "na", "null", "<na>"}
 _LISTS = list, tuple
 _SEPARATORS = "#|;,"
 _WHOLE_DECIMAL, _HALF_DECIMAL = re.compile(r"-?\d+,0+"), re.compile(r"-?\d+,[05]0*")
-_LONGEST_LITERAL = 1_000_000
+_LONGEST_LITERAL, _MOST_RECALLED = 1_000_000, 1024
 
 
 def label_of(value: Any) -> str | None:
@@ -28,7 +29,7 @@ def is_list(value: Any) -> bool:
 
 def unpacked(value: Any) -> Any:
     """The list that a cell spells in JSON or Python, or else the value itself."""
-    if value is None or (isinstance(value, str) and "[" not in value and "{" not in value):
+    if value is None or isinstance(value, list):
         return value
     if isinstance(value, str) and len(value) < _LONGEST_LITERAL:
         text = value.strip()
@@ -59,8 +60,19 @@ class LabelCells:
         if separator is None:
             separator = _find_separator(names, source)
         self.separator = {"none": None, "space": " "}.get(str(separator).casefold(), separator)
+        self._recall = functools.lru_cache(_MOST_RECALLED, typed=True)(
+            lambda is_list, *items: self._read(items if is_list else items[0])
+        )
 
     def __call__(self, value: Any) -> tuple[str, ...] | None:
+        """A column has few distinct cells, so each is read once."""
+        try:
+            is_list = isinstance(value, list)
+            return self._recall(True, *value) if is_list else self._recall(False, value)
+        except TypeError:  # It has no hash.
+            return self._read(value)
+
+    def _read(self, value: Any) -> tuple[str, ...] | None:
         value = unpacked(value)
         if isinstance(value, Mapping):  # spaCy's `cats`, and dicts like it
             value = [name for name, applies in value.items() if applies]

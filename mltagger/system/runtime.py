@@ -71,21 +71,23 @@ def starting_tensorflow() -> Iterator[None]:
         os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
     with ExitStack() as stack:
         if first and _tuned:
-            stack.enter_context(_uncollected())
+            stack.enter_context(uncollected())
+            stack.callback(gc.freeze)  # What imports make lives as long as the process.
             if os.environ.get("TF_CPP_MIN_LOG_LEVEL") == "3":
                 stack.enter_context(_silenced())
         yield
 
 
 @contextmanager
-def _uncollected() -> Iterator[None]:
-    """What imports make lives as long as the process, so the collector need never walk it."""
+def uncollected() -> Iterator[None]:
+    """For work that keeps all it makes, which the collector would walk again and again."""
+    was_enabled = gc.isenabled()
     gc.disable()
     try:
         yield
     finally:
-        gc.freeze()
-        gc.enable()
+        if was_enabled:
+            gc.enable()
 
 
 @contextmanager

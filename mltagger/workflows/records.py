@@ -19,6 +19,7 @@ from mltagger.formats.settings import ReadSettings
 from mltagger.formats.source import open_file
 from mltagger.system.files import split_paths
 from mltagger.system.log import log
+from mltagger.system.runtime import uncollected
 from mltagger.workflows.settings import DataSettings
 
 type Data = str | os.PathLike | Iterable[Any]  # A file, or records in memory.
@@ -83,6 +84,7 @@ def read_splits(
     return splits
 
 
+@uncollected()
 def read_labelled(
     data: Data, reading: Reading, ignored: Collection[str], name: str = "The data"
 ) -> tuple[list[Record], str]:
@@ -109,8 +111,10 @@ def usable(
 ) -> list[Record]:
     kept, ignored = [], set(map(canonical, ignored))
     for record in records:
-        labels = record.labels and tuple(x for x in record.labels if canonical(x) not in ignored)
-        if not record.tokens:
+        labels = record.labels
+        if ignored and labels:
+            labels = tuple(label for label in labels if canonical(label) not in ignored)
+        if not record.text.tokens:
             left_out["records with no text"] += 1
         elif not record.is_labelled:
             left_out["records with no label"] += 1

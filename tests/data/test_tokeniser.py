@@ -1,3 +1,4 @@
+import random
 import unicodedata
 from itertools import product
 
@@ -66,6 +67,8 @@ def test_the_pattern_alone_gives_the_same_tokens(text):
 
 def test_words_between_marks_split_as_the_pattern_has_them():
     regex = re2.compile(PATTERN)
-    for text in map("".join, product(["", *'("#@:'], ["D", "1", "www"], *3 * [["", *')".,:;!']])):
+    opening, closing = ["", *'("#@:[“*$'], ["", "'s", "’s", *')".,:;!?]*”%']
+    words, rng = ["D", "1", "www", "n", "a-1/b"], random.Random(0)
+    for text in map("".join, rng.sample(list(product(opening, words, *3 * [closing])), 15_000)):
         groups = [group for match in regex.findall(text) for group in match]
         assert list(filter(None, groups)) == tokenise(text).tokens
