@@ -58,7 +58,7 @@ def test_texts_that_clearly_lack_a_rare_label_skip_the_deeper_layers(rare):
     results = rare.tag(texts)
     assert [bool(result.spans) for result in results] == [False, True, False, True, False]
 
-    encoder, words = Encoder(model.checkpoint, model.groups), [r.tokens for r in results]
+    encoder, words = Encoder(model.checkpoint, model.groups, whole=0), [r.tokens for r in results]
     gated, _ = encoder.then(lambda *both: both, model._gate)(words)
     whole, lengths = encoder.then(lambda *both: both)(words)
     went_on = np.repeat([False, True, False, True, False], lengths)
@@ -135,6 +135,12 @@ def test_length_does_not_decide_and_one_word_past_the_window_is_found(trained):
     assert (flagged(repeated), flagged(hidden)) == ([], [("may", "C")])
 
 
+def test_other_sentences_and_repeats_leave_the_score_of_a_text_alone(trained):
+    text, others = "It may bind . ", PLAIN + "A gene is in the cell . "
+    alone, *longer = trained[0].tag([text, text * 7, others + text + others])
+    assert [result.score for result in longer] == pytest.approx(2 * [alone.score], abs=1e-6)
+
+
 def test_a_score_spreads_within_its_sentence_only():
     scores = tf.constant([[0.0], [1], [0], [1], [0], [0], [1]])
     found = spread(scores, Segments([4, 2, 1]), forward=0.3, back=0.1).numpy()
@@ -162,6 +168,21 @@ def test_opposites_both_have_words_unless_one_is_named(settings):
     assert list(map(flagged, both)) == [[("good", "pos")], [("bad", "neg")]]
     one = mltagger.train(reviews, positive_label="pos", **settings).tag(texts)
     assert list(map(flagged, one)) == [[("good", "pos")], []]
+
+
+def test_long_texts_of_two_opposites_get_phrases_and_no_lone_word_decides(settings):
+    rng, filler = random.Random(0), PLAIN.split()
+
+    def review(word, other):
+        sentences = [rng.choices(filler[:-1], k=9) for _ in range(12)]
+        phrases = rng.sample([3 * [word]] * 4 + [[other]] + [[]] * 7, 12)
+        return [x for a, b in zip(sentences, phrases, strict=True) for x in (*a, *b, "a", ".")]
+
+    sides = {"pos": ("good", "bad"), "neg": ("bad", "good")}
+    tagger = mltagger.train([(review(*sides[x]), x) for x in [*sides] * 20], **settings)
+    (result,) = tagger.tag([[*review("good", "bad"), "a", "good", "cell", "."]])
+    assert result.label == "pos"
+    assert result.scores[result.tokens.index("good") + 1] > 0.5 > result.scores[-3]
 
 
 def test_a_text_may_have_several_labels(settings):

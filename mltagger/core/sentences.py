@@ -10,10 +10,10 @@ from mltagger.core.errors import UserError
 from mltagger.core.tagged import Tagged
 from mltagger.core.text import Text
 
-_END = re.compile(r"[.!?…。！？؟।۔]+")
+END = re.compile(r"[.!?…。！？؟।۔]+")
 _WIDE_ENDS = frozenset("。！？")
 _CLOSERS = frozenset("\"'”’»)]」』）")
-_TITLES = frozenset({"mr", "mrs", "ms", "dr", "prof", "st", "vs", "al", "fig"})
+TITLES = frozenset({"mr", "mrs", "ms", "dr", "prof", "st", "vs", "al", "fig"})
 _LONGEST = 80  # A text with no punctuation still comes in quotable parts.
 
 
@@ -21,14 +21,14 @@ def sentence_bounds(text: Text) -> list[tuple[int, int]]:
     """Each sentence's first token, and the token after its last."""
     tokens, gaps = text.tokens, text.gaps()
     # One line break may only be a wrapped line, if the text has punctuation to go by.
-    line_breaks = 2 if any(map(_END.fullmatch, tokens)) else 1
+    line_breaks = 2 if any(map(END.fullmatch, tokens)) else 1
     starts, ended = [0], False
     for i, (before, token) in enumerate(pairwise(tokens), 1):
-        if _END.fullmatch(before):
+        if END.fullmatch(before):
             word = tokens[i - 2] if i > 1 else ""
             is_initial = len(word) == 1 and word.isupper()
-            ended = before != "." or not (is_initial or word.lower() in _TITLES)
-        if _END.fullmatch(token) or (token in _CLOSERS and (not gaps[i] or token in ")]")):
+            ended = before != "." or not (is_initial or word.lower() in TITLES)
+        if END.fullmatch(token) or (token in _CLOSERS and (not gaps[i] or token in ")]")):
             continue
         apart = bool(gaps[i]) or before in _WIDE_ENDS or before in _CLOSERS
         if (ended and apart) or gaps[i].count("\n") >= line_breaks or i - starts[-1] >= _LONGEST:

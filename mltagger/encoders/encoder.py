@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
+from typing import Any
 
 import numpy as np
 import tensorflow as tf
@@ -28,6 +29,7 @@ class Encoder:
     Args:
         exact: Compute in float32, and not in the quickest arithmetic that the CPU has.
         legacy: Compute as for stored models of formats 1 and 2.
+        whole: A text of more words is read sentence by sentence. With None, none is.
 
     Attributes:
         size: How many features a word has.
@@ -41,15 +43,17 @@ class Encoder:
         groups: Sequence[Sequence[int]],
         exact: bool = False,
         legacy: bool = False,
+        whole: int | None = None,
     ) -> None:
         weights = checkpoint.weights(legacy)
         kernels = quickest(checkpoint.width, weights.architecture.epsilon, exact)
         self._split = Splitter(checkpoint.tokenizer)
         self._embeddings = weights.pieces()  # It stays on disk, but for the rows that are used.
-        self._network = Network(weights, groups, (self._split.first, self._split.last), kernels)
+        marks = self._split.first, self._split.last
+        self._network = Network(weights, groups, marks, kernels, whole)
         self.size, self.arithmetic = self._network.size, kernels.arithmetic
         self.groups = groups
-        self.identity = [_VERSION, checkpoint.sha256, groups, self.arithmetic, legacy]
+        self.identity = [_VERSION, checkpoint.sha256, groups, self.arithmetic, legacy, whole]
         self._directly = _as_written if is_available() else nullcontext
 
     def __call__(self, sentences: Sentences) -> np.ndarray:
@@ -70,37 +74,37 @@ class Encoder:
         `Network` takes it.
         """
 
-        def forward(vectors: tf.Tensor, counts: tf.Tensor, lengths: tf.Tensor) -> tuple:
-            return head(self._network(vectors, counts, lengths, goes_on), lengths)
+        def forward(
+            tokens: tf.Tensor, vectors: tf.Tensor, counts: tf.Tensor, lengths: tf.Tensor
+        ) -> tuple:
+            return head(self._network(tokens, vectors, counts, lengths, goes_on), lengths)
 
-        vectors, sizes = (
-            tf.TensorSpec([None, self._embeddings.shape[1]]),
-            tf.TensorSpec([None], tf.int32),
-        )
+        tokens, sizes = tf.TensorSpec([None], tf.string), tf.TensorSpec([None], tf.int32)
+        inputs = tokens, tf.TensorSpec([None, self._embeddings.shape[1]]), sizes, sizes
         with self._directly():
-            graph = tf.function(forward, autograph=False).get_concrete_function(
-                vectors, sizes, sizes
-            )
+            graph = tf.function(forward, autograph=False).get_concrete_function(*inputs)
         return functools.partial(self._run, graph)
 
     def _run(self, graph: Callable, sentences: Sentences) -> tuple[np.ndarray, np.ndarray]:
-        def call(ids: np.ndarray, counts: np.ndarray, lengths: np.ndarray) -> list[np.ndarray]:
-            vectors = self._embeddings[ids].astype(np.float32, copy=False)
+        def call(words: Any, pieces: Any, texts: Any) -> list[np.ndarray]:
+            vectors = self._embeddings[ids[pieces]].astype(np.float32, copy=False)
+            inputs = tf.constant(tokens[words], tf.string), vectors, counts[words], lengths[texts]
             with self._directly():
-                return [x.numpy() for x in graph(*map(tf.constant, (vectors, counts, lengths)))]
+                return [x.numpy() for x in graph(*map(tf.convert_to_tensor, inputs))]
 
+        tokens = np.array([w.encode(errors="replace") for each in sentences for w in each], object)
         ids, counts = self._split.flat(sentences)
         lengths = np.fromiter(map(len, sentences), np.int32, len(sentences))
         word_bounds = np.cumulative_sum(lengths, include_initial=True)
         piece_bounds = np.cumulative_sum(counts, include_initial=True)[word_bounds]
         parts = list(_parts(np.diff(piece_bounds)))
         if len(parts) < 2:
-            by_word, by_text = call(ids, counts, lengths)
+            by_word, by_text = call(..., ..., ...)
             return by_word, by_text
 
         def run_part(texts: np.ndarray) -> tuple[np.ndarray, list[np.ndarray]]:
             words = _items(word_bounds, texts)
-            return words, call(ids[_items(piece_bounds, texts)], counts[words], lengths[texts])
+            return words, call(words, _items(piece_bounds, texts), texts)
 
         with ThreadPoolExecutor(os.process_cpu_count()) as pool:
             for texts, (words, results) in zip(parts, pool.map(run_part, parts), strict=True):

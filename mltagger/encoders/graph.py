@@ -14,7 +14,11 @@ class GraphEncoder(tf.Module):
     """Gives the features of `Encoder(..., exact=True)`, inside a `tf.function`."""
 
     def __init__(
-        self, checkpoint: Checkpoint, groups: Sequence[Sequence[int]], legacy: bool = False
+        self,
+        checkpoint: Checkpoint,
+        groups: Sequence[Sequence[int]],
+        legacy: bool = False,
+        whole: int | None = None,
     ) -> None:
         super().__init__()
         weights = checkpoint.weights(legacy)
@@ -22,11 +26,11 @@ class GraphEncoder(tf.Module):
         self._kernels = Kernels(weights.architecture.epsilon)
         self._embeddings = self._kernels.hold(weights.pieces())
         marks = self._split.first, self._split.last
-        self._network = Network(weights, groups, marks, self._kernels)
+        self._network = Network(weights, groups, marks, self._kernels, whole)
 
     def __call__(
         self, tokens: tf.Tensor, lengths: tf.Tensor, goes_on: Gate | None = None
     ) -> tf.Tensor:
         """From string [words] and int32 [texts] to float32 [words, features]."""
         ids, counts = self._split(tokens, lengths)
-        return self._network(tf.gather(self._embeddings, ids), counts, lengths, goes_on)
+        return self._network(tokens, tf.gather(self._embeddings, ids), counts, lengths, goes_on)

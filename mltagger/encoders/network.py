@@ -1,10 +1,14 @@
 """From the embeddings of texts' pieces to their words' features, as one TensorFlow graph."""
 
+import os
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import NamedTuple
 
 import tensorflow as tf
 
+from mltagger.encoders.passages import passages_of
 from mltagger.encoders.weights import Weights
 from mltagger.encoders.windows import Windows, cover, runs
 from mltagger.layers.transformer import Block, Grid, Kernels, States
@@ -14,6 +18,7 @@ type Gate = Callable[[tf.Tensor, tf.Tensor], tf.Tensor]
 BATCH_PIECES = 512  # Larger batches leave the CPU's cache, and are no faster.
 _STEP = 8
 _BATCHES_AT_ONCE = 4
+_RUN_ON_PIECES, _PIECES_A_WORD = 128, 4  # Windows need hold no more than a passage usually has.
 
 
 class _Work(NamedTuple):
@@ -50,7 +55,8 @@ class Network:
     """A word's features are the mean over its pieces, and over each group of layers.
 
     Layer 0 is the embeddings. Layers past the last one in `groups` are never read.
-    `marks` are the ids of the pieces that go before and after a window.
+    `marks` are the ids of the pieces that go before and after a window, and `whole` is as
+    `passages_of` takes it.
     """
 
     def __init__(
@@ -59,9 +65,13 @@ class Network:
         groups: Sequence[Sequence[int]],
         marks: Sequence[int],
         kernels: Kernels,
+        whole: int | None,
     ) -> None:
         shape = weights.architecture
         self._groups, self._heads, self._places = groups, shape.heads, len(shape.positions)
+        self._whole, self._window = whole, self._places - 2
+        if whole is not None:
+            self._window = min(self._window, max(_RUN_ON_PIECES, _PIECES_A_WORD * whole))
         self._width, self.size = shape.width, len(groups) * shape.width
         self._marks = kernels.hold(weights.pieces()[list(marks)])
         self._positions = kernels.hold(weights.positions())
@@ -70,13 +80,13 @@ class Network:
         self._norm = kernels.norm(*weights.embedding_norm())
         layers = [weights.layer(index) for index in range(max(map(max, groups)))]
         norms = [weights.embedding_norm(), *(parts["output_norm"] for parts in layers)]
-        self._blocks = [
-            Block(before, parts, shape.heads, shape.activation, kernels)
-            for before, parts in zip(norms, layers, strict=False)
-        ]
+        block = partial(Block, heads=shape.heads, activation=shape.activation, kernels=kernels)
+        with ThreadPoolExecutor(os.process_cpu_count()) as pool:
+            self._blocks = list(pool.map(block, norms, layers))
 
     def __call__(
         self,
+        tokens: tf.Tensor,
         vectors: tf.Tensor,
         counts: tf.Tensor,
         lengths: tf.Tensor,
@@ -85,12 +95,14 @@ class Network:
         """Returns float32 [words, size].
 
         Args:
-            vectors: float32 [pieces, width], the texts end to end.
+            tokens, vectors: string [words] and float32 [pieces, width], the texts end to end.
             counts, lengths: How many pieces each word has, and how many words each text has.
             goes_on: From the first group's features and `lengths`, whether each word's text needs
                 the other groups. If not, their features are 0.
         """
-        windows = cover(tf.gather(_bounds(counts), _bounds(lengths)), self._places - 2)
+        start, stop, source = passages_of(tokens, lengths, self._whole)
+        bounds = _bounds(counts)
+        windows = cover(tf.gather(bounds, start), tf.gather(bounds, stop), self._window)
         sizes, owners = windows.stop - windows.start + 2, runs(counts)[0]
         work = _Work(windows, sizes, _bounds(sizes), owners, 1 / tf.cast(counts, tf.float32))
         table, every = tf.concat([self._marks, vectors], 0), tf.range(tf.size(sizes))
@@ -99,18 +111,18 @@ class Network:
             return self._norm(tf.gather(table, rows.entry) + tf.gather(self._positions, rows.place))
 
         if goes_on is None:
-            return self._stage(work, every, embedded, 0, self._groups)[0]
+            return tf.gather(self._stage(work, every, embedded, 0, self._groups)[0], source)
         first, depth = self._groups[:1], max(self._groups[0])
         features, reached = self._stage(work, every, embedded, 0, first, pauses=True)
+        features = tf.gather(features, source)
 
         def resumed(rows: _Rows) -> States:
             return self._blocks[depth - 1].output_norm(tf.gather(reached, rows.index))
 
         wanted = tf.gather(goes_on(features, lengths), tf.gather(owners, windows.start))
         chosen = tf.cast(tf.reshape(tf.where(wanted), [-1]), tf.int32)
-        return tf.concat(
-            [features, self._stage(work, chosen, resumed, depth, self._groups[1:])[0]], 1
-        )
+        deeper = self._stage(work, chosen, resumed, depth, self._groups[1:])[0]
+        return tf.concat([features, tf.gather(deeper, source)], 1)
 
     def _stage(
         self,

@@ -1,5 +1,6 @@
 """An encoder's weights, read in place from model.safetensors."""
 
+import copy
 import json
 import math
 from pathlib import Path
@@ -27,7 +28,7 @@ class Weights:
         self._path, self.architecture = path, architecture
         try:
             with safe_open(path, "numpy"):  # It checks the layout, but its own reads are copies.
-                content = np.asarray(np.memmap(path, mode="r"))
+                content = _mapped(path)
         except SafetensorError as error:
             raise UserError(
                 f"{path} is damaged or incomplete ({error}). Delete {path.resolve()}, "
@@ -35,15 +36,20 @@ class Weights:
             ) from error
         header_stop = _HEADER_START + int.from_bytes(content[:_HEADER_START], "little")
         self._header = json.loads(content[_HEADER_START:header_stop].tobytes())
-        self._data = content[header_stop:]
+        self._data, self._start = content[header_stop:], header_stop
         prefixes = [key.removesuffix(_PIECES) for key in self._header if key.endswith(_PIECES)]
         if len(prefixes) > 1:
             raise UserError(f"{path} holds several encoders. Choose another with --encoder.")
         self._prefix = "".join(prefixes)
 
     def pieces(self) -> np.ndarray:
-        """The embeddings [pieces, width], in the file's own type."""
-        return self._read(_PIECES, None, self.architecture.width)
+        """The embeddings [pieces, width], in the file's own type.
+
+        They are mapped apart, so that the layers' pages go when this object does.
+        """
+        apart = copy.copy(self)
+        apart._data = _mapped(self._path)[self._start :]
+        return apart._read(_PIECES, None, self.architecture.width)
 
     def positions(self) -> np.ndarray:
         """What is added to a piece's embedding at each place in a window: [places, width]."""
@@ -104,3 +110,7 @@ class Weights:
             f"In {self._path}, the weight {stem}.{ending} {fault}. Save the encoder again with "
             "Hugging Face's save_pretrained, or choose another with --encoder."
         )
+
+
+def _mapped(path: Path) -> np.ndarray:
+    return np.asarray(np.memmap(path, mode="r"))

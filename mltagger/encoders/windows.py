@@ -1,4 +1,4 @@
-"""Long texts as overlapping windows, and windows of like length as batches."""
+"""Long passages as overlapping windows."""
 
 from typing import NamedTuple
 
@@ -17,20 +17,20 @@ class Windows(NamedTuple):
     keep_stop: tf.Tensor
 
 
-def cover(bounds: tf.Tensor, size: int) -> Windows:
+def cover(starts: tf.Tensor, stops: tf.Tensor, size: int) -> Windows:
     """Keeps each piece once, with an eighth of `size` as context on each side.
 
-    Text `i` has the pieces from `bounds[i]` up to `bounds[i + 1]`. An empty text has no window.
+    Passage `i` has the pieces from `starts[i]` up to `stops[i]`. An empty one has no window.
 
-    With a `size` of 8, a text of 16 pieces has the windows 0:8, 6:14 and 8:16,
+    With a `size` of 8, a passage of 16 pieces has the windows 0:8, 6:14 and 8:16,
     which keep 0:7, 7:13 and 13:16.
     """
     margin = size // 8
     stride = size - 2 * margin
-    lengths = bounds[1:] - bounds[:-1]
+    lengths = stops - starts
     counts = tf.minimum(lengths, 1) + (tf.maximum(lengths - size, 0) + stride - 1) // stride
-    text, place = runs(counts)
-    first, last = tf.gather(bounds, text), tf.gather(bounds, text + 1)
+    passage, place = runs(counts)
+    first, last = tf.gather(starts, passage), tf.gather(stops, passage)
     ideal = first + place * stride
     start = tf.maximum(first, tf.minimum(ideal, last - size))
     stop = tf.minimum(last, start + size)

@@ -59,6 +59,15 @@ def spread(scores: tf.Tensor, segments: Segments, forward: float, back: float) -
     return scores
 
 
+def smoothed(values: tf.Tensor, segments: Segments) -> tf.Tensor:
+    """The mean of each row and its neighbours in the text."""
+
+    def summed(rows: tf.Tensor) -> tf.Tensor:
+        return segments.shifted(rows, -1) + rows + segments.shifted(rows, 1)
+
+    return summed(values) / summed(tf.ones_like(values[:, :1]))
+
+
 def agreeing(
     words: tf.Tensor, thresholds: np.ndarray, texts: tf.Tensor, segments: Segments, labels: Labels
 ) -> tf.Tensor:

@@ -78,7 +78,8 @@ def test_what_is_not_implemented_is_refused_by_name(workspace, change):
 @given(st.lists(st.integers(0, 200), min_size=1, max_size=3), st.integers(8, 64))
 def test_windows_keep_each_piece_once_with_context(lengths, size):
     bounds = np.cumsum([0, *lengths], dtype=np.int32)
-    cuts = list(zip(*(field.numpy() for field in cover(tf.constant(bounds), size)), strict=True))
+    windows = cover(tf.constant(bounds[:-1]), tf.constant(bounds[1:]), size)
+    cuts = list(zip(*(field.numpy() for field in windows), strict=True))
     assert [i for _, _, start, stop in cuts for i in range(start, stop)] == list(range(bounds[-1]))
     for start, stop, keep_start, keep_stop in cuts:
         first, last = bounds[bounds <= keep_start][-1], bounds[bounds >= keep_stop][0]

@@ -1,17 +1,19 @@
 """From the heads' word logits to `Scores`."""
 
+import numpy as np
 import tensorflow as tf
 
 from mltagger.core.calibration import centred
 from mltagger.core.labels import Labels
 from mltagger.core.scores import Scores, flagging_mask
 from mltagger.layers.segments import Segments
-from mltagger.layers.verdict import agreeing, spread, strongest, text_logits, text_scores
+from mltagger.layers.verdict import agreeing, smoothed, spread, strongest, text_logits, text_scores
 from mltagger.methods.pretrained.head import Weights, merged, word_logits
 from mltagger.methods.pretrained.settings import PretrainedSettings
 
 _LEAN, _SUREST = 0.2, 0.999
 _ROUNDING = 1e-3
+_LONG, _SMOOTHINGS, _SOFTER = 100, 2, 0.5
 
 
 def goes_on(weights: Weights, features: tf.Tensor, lengths: tf.Tensor) -> tf.Tensor:
@@ -24,27 +26,36 @@ def _in_doubt(logits: tf.Tensor, segments: Segments, least: float) -> tf.Tensor:
     return segments.spread(segments.max(logits[:, 0, 0]) >= least)
 
 
+def is_diffuse(labels: Labels, lengths: np.ndarray) -> bool:
+    """Whether a label rests on many passages, as a long review's does, and not on a few words."""
+    return labels.kind == "one" and not labels.are_categories and np.median(lengths) >= _LONG
+
+
 def word_chances(
-    logits: tf.Tensor, segments: Segments, settings: PretrainedSettings, spreads: bool
+    logits: tf.Tensor,
+    segments: Segments,
+    settings: PretrainedSettings,
+    spreads: bool,
+    diffuse: bool,
 ) -> tf.Tensor:
     """From `[tokens, groups, labels]` to `[tokens, labels]`, before any threshold."""
-    chances = _spread(logits, segments, settings) if spreads else _mean(logits)
+    means = tf.reduce_mean(logits, 1)
+    for _ in range(_SMOOTHINGS if spreads and diffuse else 0):
+        means = smoothed(means, segments)
+    chances = _spread(means, segments, settings) if spreads else tf.sigmoid(means)
     # Beside a word that is sure, the others need more.
     top = tf.clip_by_value(segments.max(chances), 0.5, _SUREST)
     return centred(chances, segments.spread(tf.sigmoid(_LEAN * tf.math.log(top / (1 - top)))))
 
 
-def _mean(logits: tf.Tensor) -> tf.Tensor:
-    return tf.sigmoid(tf.reduce_mean(logits, 1))
-
-
 def _spread(logits: tf.Tensor, segments: Segments, settings: PretrainedSettings) -> tf.Tensor:
-    return spread(_mean(logits), segments, settings.spread_forward, settings.spread_back)
+    return spread(tf.sigmoid(logits), segments, settings.spread_forward, settings.spread_back)
 
 
-def pooled(logits: tf.Tensor, segments: Segments, labels: Labels) -> tf.Tensor:
+def pooled(logits: tf.Tensor, segments: Segments, labels: Labels, diffuse: bool) -> tf.Tensor:
     """From `[tokens, groups, labels]` to `[texts, labels]`, before calibration."""
-    return tf.reduce_mean(text_logits(logits, segments, labels), 1)
+    votes = logits * _SOFTER if diffuse else logits
+    return tf.reduce_mean(text_logits(votes, segments, labels), 1)
 
 
 def decide(
@@ -60,12 +71,14 @@ def decide(
     """
     if "text_scale" not in weights:  # Formats 1 and 2 judge words and texts apart.
         texts = tf.sigmoid(tf.reduce_mean(segments.logsumexp(logits), 1))
-        return Scores(centred(_spread(logits, segments, settings), weights["thresholds"]), texts)
+        words = _spread(tf.reduce_mean(logits, 1), segments, settings)
+        return Scores(centred(words, weights["thresholds"]), texts)
     if "exit" in weights:
         is_deep = _in_doubt(logits, segments, weights["exit"])
         logits = tf.where(is_deep[:, None, None], logits, logits[:, :1])
-    words = word_chances(logits, segments, settings, bool(weights["spreads"]))
-    scaled = pooled(logits, segments, labels) * weights["text_scale"]
+    diffuse = bool(weights.get("diffuse", False))
+    words = word_chances(logits, segments, settings, bool(weights["spreads"]), diffuse)
+    scaled = pooled(logits, segments, labels, diffuse) * weights["text_scale"]
     shifted = scaled + weights["text_shift"]
     if labels.kind == "one":  # Lifting a rare label takes from the others, and not from none.
         lift = strongest(shifted, labels) - strongest(scaled, labels)

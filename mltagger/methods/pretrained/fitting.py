@@ -12,7 +12,7 @@ from mltagger.core.scores import Scores
 from mltagger.layers.segments import Segments
 from mltagger.methods.model import Fitted, HeldOut
 from mltagger.methods.pretrained import calibration
-from mltagger.methods.pretrained.decision import decide, pooled, word_chances
+from mltagger.methods.pretrained.decision import decide, is_diffuse, pooled, word_chances
 from mltagger.methods.pretrained.depth import choose_depth
 from mltagger.methods.pretrained.features import FeatureStore
 from mltagger.methods.pretrained.folds import Folds
@@ -65,14 +65,17 @@ def _calibrated(
     lengths = np.array([len(example.tokens) for example in examples])
     targets, segments = np.array([example.targets for example in examples]), Segments(lengths)
     groups, is_taught = logits.shape[1], any(example.corrected for example in examples)
-    by_depth = [pooled(logits[:, : n + 1], segments, labels).numpy() for n in range(groups)]
+    diffuse = is_diffuse(labels, lengths)
+    by_depth = [
+        pooled(logits[:, : n + 1], segments, labels, diffuse).numpy() for n in range(groups)
+    ]
     exit_logit = None
     if settings.encoder_layers is None:
         groups, exit_logit = choose_depth(by_depth, lengths, targets, labels)
     scale, shift = calibration.text_calibration(by_depth[groups - 1], targets, labels)
 
     def cut(spreads: bool) -> tuple[float, bool, np.ndarray]:
-        chances = word_chances(logits[:, :groups], segments, settings, spreads).numpy()
+        chances = word_chances(logits[:, :groups], segments, settings, spreads, diffuse).numpy()
         cuts, merit = calibration.word_thresholds(chances, lengths, targets), 0.0
         if is_taught:
             cuts, merit = calibration.with_marks(cuts, chances, lengths, word_targets_of(examples))
@@ -80,7 +83,7 @@ def _calibrated(
 
     # Marked words also show whether a score should spread to its neighbours.
     _, spreads, thresholds = max(cut(True), cut(False)) if is_taught else cut(True)
-    weights = merged(heads, groups) | {"spreads": np.array(spreads)}
+    weights = merged(heads, groups) | {"spreads": np.array(spreads), "diffuse": np.array(diffuse)}
     weights |= {"text_scale": scale, "text_shift": shift, "thresholds": thresholds}
     if exit_logit is not None:
         weights["exit"] = np.array(exit_logit, np.float32)

@@ -1,6 +1,7 @@
 """A frozen pretrained encoder, and a small head that learns words from the labels of texts."""
 
 import functools
+import math
 from collections.abc import Callable, Sequence
 from itertools import chain
 from pathlib import Path
@@ -31,12 +32,14 @@ from mltagger.training.run import Run
 _ENCODER, _WEIGHTS = "encoder.json", "weights.npz"
 _GROUPS = 3
 _TINY = 1e-7
+_USUAL_PERCENT, _ROUND = 95, 8  # A round number lets like data share a feature cache.
 
 
 class PretrainedModel(Model[PretrainedSettings]):
     """
     Attributes:
         groups: The encoder's layers, in the groups that are averaged. It runs no further.
+        whole: A text of more words is encoded sentence by sentence. None before format 5.
         weights: Those of `word_logits` and `decide`.
     """
 
@@ -44,6 +47,7 @@ class PretrainedModel(Model[PretrainedSettings]):
     uses_tensorflow = True
     checkpoint: Checkpoint
     groups: list[list[int]]
+    whole: int | None
     weights: dict[str, np.ndarray]
     _store: FeatureStore | None = None
 
@@ -60,7 +64,8 @@ class PretrainedModel(Model[PretrainedSettings]):
         groups = layer_groups(
             min(settings.encoder_layers or depth, depth), self.labels.are_categories
         )
-        encoder = Encoder(self.checkpoint, groups, exact=not settings.encoder_bfloat16)
+        self.whole = words_read_whole(texts_of(data.train), self.labels.are_categories)
+        encoder = Encoder(self.checkpoint, groups, not settings.encoder_bfloat16, whole=self.whole)
         store = FeatureStore(Path(settings.feature_cache or run.scratch).expanduser(), encoder)
         folds = Folds.of(data.train, self.labels, settings.random_seed)
         store.add(texts_of(folds.examples), encoder)
@@ -98,13 +103,14 @@ class PretrainedModel(Model[PretrainedSettings]):
     def graph(self) -> tf.Module:
         from mltagger.encoders.graph import GraphEncoder  # Only an export needs its tables.
 
-        encoder = GraphEncoder(self.checkpoint, self.groups, self._is_legacy)
+        encoder = GraphEncoder(self.checkpoint, self.groups, self._is_legacy, self.whole)
         return _Graph(encoder, self.head, self._gate)
 
     def write(self, folder: Path) -> None:
         checkpoint = self.checkpoint
         record = {"name": self.settings.encoder, "commit": checkpoint.commit}
-        write_json(folder / _ENCODER, record | {"sha256": checkpoint.sha256, "groups": self.groups})
+        reading = {"groups": self.groups, "whole": self.whole}
+        write_json(folder / _ENCODER, record | {"sha256": checkpoint.sha256} | reading)
         np.savez(folder / _WEIGHTS, allow_pickle=False, **self.weights)
 
     def read(self, folder: Path, version: int) -> None:
@@ -119,7 +125,7 @@ class PretrainedModel(Model[PretrainedSettings]):
                 "again."
             )
         self._use(checkpoint)
-        self.groups = stored["groups"]
+        self.groups, self.whole = stored["groups"], stored.get("whole")
         with (folder / _WEIGHTS).open("rb") as file, np.load(file) as arrays:
             self.weights = dict(arrays)
         if lacking := {"mean", "scale", "hidden", "logit", "thresholds"} - self.weights.keys():
@@ -137,7 +143,7 @@ class PretrainedModel(Model[PretrainedSettings]):
     @functools.cached_property
     def _tagging(self) -> Callable[[Sequence[Sequence[str]]], tuple[np.ndarray, np.ndarray]]:
         exact = self._is_legacy or not self.settings.encoder_bfloat16
-        encoder = Encoder(self.checkpoint, self.groups, exact, self._is_legacy)
+        encoder = Encoder(self.checkpoint, self.groups, exact, self._is_legacy, self.whole)
         return encoder.then(self.head, self._gate)
 
     def _use(self, checkpoint: Checkpoint) -> None:
@@ -156,6 +162,12 @@ def layer_groups(depth: int, categories: bool) -> list[list[int]]:
     if categories:
         groups = [*np.array_split(layers[depth // _GROUPS : -1], _GROUPS - 1), layers[-1:]]
     return [group.tolist() for group in groups if len(group)]
+
+
+def words_read_whole(texts: Sequence[Text], categories: bool) -> int:
+    """A topic shows better in a whole text, so for categories only unusual ones are cut up."""
+    usual = np.percentile([len(text.tokens) for text in texts], _USUAL_PERCENT)
+    return math.ceil(usual / _ROUND) * _ROUND if categories else 0
 
 
 class _Graph(tf.Module):
