@@ -8,7 +8,7 @@ from pathlib import Path
 from benchmarks.measure import MLTAGGER, run
 from mltagger.methods import METHODS
 
-PARTS = ("network", "start_up", "interfaces", "classic", "encoder")
+PARTS = ("network", "start_up", "interfaces", "classic", "encoder", "reading")
 PLAIN = [name for name, m in METHODS.items() if not (m.cross_fits or m.distilled)]
 
 
@@ -25,6 +25,7 @@ def main() -> None:
     add("--corpus", type=absolute, help="a folder from `mltagger prepare`; else the sample")
     add("--sentences", type=int, default=2000, help="how many of its sentences to train on")
     add("--texts", type=absolute, nargs="*", default=[], help="further inputs, a record a line")
+    add("--labelled", type=absolute, nargs="*", default=[], help="further files for `reading`")
     add("--tags", type=absolute, nargs=2, help="training and test files with tags; else the corpus")
     add("--model", type=absolute, nargs=2, action="append", default=[], help="MODEL TEXTS")
     add("--onnx", type=Path, help="a folder that keeps the peer's encoder")
