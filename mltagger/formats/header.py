@@ -123,22 +123,22 @@ def _is_header(first: list[str], others: list[list[str]], names: Names) -> bool 
         [row[i].strip() for row in others if filled(row[i : i + 1])] for i in range(len(first))
     ]
     pairs = [(cell, column) for cell, column in zip(cells, columns, strict=True) if cell]
+    # Among texts, `review` may well recur under a header that says so.
+    recurring = {
+        plain_name(cell)
+        for cell, column in pairs
+        if _recurs(cell, column) and not (plain_name(cell) in names.of_text and are_texts(column))
+    }
     if names.count(cells) == 2:
-        labels = (pair for pair in pairs if plain_name(pair[0]) in names.of_label)
-        return None if any(_recurs(*pair) for pair in labels) else True
+        return None if recurring & (names.of_label | names.of_text) else True
     if [cell for cell, _ in pairs] == list(map(str, range(len(pairs)))) and len(pairs) > 1:
         return True  # pandas numbers the columns that have no names.
     if len(cells) == 1:
         return bool(names.count(cells))
     are_codes = [len(column) > 0 and all(map(_is_code, column)) for _, column in pairs]
     heads_codes = any(are and not _is_code(c) for (c, _), are in zip(pairs, are_codes, strict=True))
-    # Among texts, `review` may well recur under a header that says so.
-    is_record = any(
-        _recurs(cell, column) and not (plain_name(cell) in names.of_text and are_texts(column))
-        for cell, column in pairs
-    )
-    if heads_codes or is_record:
-        return None if heads_codes and is_record else heads_codes
+    if heads_codes or recurring:
+        return None if heads_codes and recurring else heads_codes
     if names.count(cells):
         return True
     if any(_is_code(cell) and plain_name(cell) not in names.of_label for cell, _ in pairs):

@@ -2,7 +2,7 @@ import csv
 import io
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from mltagger import UserError
@@ -186,8 +186,9 @@ def test_a_row_for_each_token_makes_sentences(read):
     separator=st.sampled_from(",;\t|"),
     headed=st.booleans(),
 )
+@example(records=[("y", "comment")], separator=",", headed=False)
 def test_a_random_table_gives_every_row_or_a_question(read, records, separator, headed):
-    records += [
+    records = records + [
         (f"the {number}th text here", label) for number, (_, label) in enumerate(records * 2)
     ]
     content = table([("text", "label")] * headed + records, delimiter=separator)
