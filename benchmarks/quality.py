@@ -76,6 +76,7 @@ def main() -> None:
                 results |= results_of(train, test, tagger.labels, Path(given.feature_cache))
             run = {"size": len(train), "draw": draw, "layers": tagger.model.groups[-1][-1]}
             run["leaves_early"] = "exit" in tagger.model.weights
+            run["out_of_fold_accuracy"] = tagger.run_results.get("dev_sent_accuracy")
             print(json.dumps(run | results), flush=True)
 
 

@@ -11,15 +11,16 @@ import tensorflow as tf
 
 from mltagger.core.errors import UserError
 from mltagger.core.example import Dataset, Example, texts_of
+from mltagger.core.labels import Labels
 from mltagger.core.scores import Scores
-from mltagger.core.text import Text
+from mltagger.core.text import MAX_TOKENS, Text
 from mltagger.encoders.checkpoint import Checkpoint
 from mltagger.encoders.choice import choose_encoder
 from mltagger.encoders.encoder import Encoder
 from mltagger.encoders.network import Gate
 from mltagger.layers.segments import Segments
 from mltagger.methods.model import Fitted, Model
-from mltagger.methods.pretrained.decision import decide, goes_on
+from mltagger.methods.pretrained.decision import decide, goes_on, is_diffuse
 from mltagger.methods.pretrained.features import FeatureStore
 from mltagger.methods.pretrained.folds import Folds
 from mltagger.methods.pretrained.head import word_logits
@@ -64,7 +65,7 @@ class PretrainedModel(Model[PretrainedSettings]):
         groups = layer_groups(
             min(settings.encoder_layers or depth, depth), self.labels.are_categories
         )
-        self.whole = words_read_whole(texts_of(data.train), self.labels.are_categories)
+        self.whole = words_read_whole(texts_of(data.train), self.labels)
         encoder = Encoder(self.checkpoint, groups, not settings.encoder_bfloat16, whole=self.whole)
         store = FeatureStore(Path(settings.feature_cache or run.scratch).expanduser(), encoder)
         folds = Folds.of(data.train, self.labels, settings.random_seed)
@@ -164,10 +165,12 @@ def layer_groups(depth: int, categories: bool) -> list[list[int]]:
     return [group.tolist() for group in groups if len(group)]
 
 
-def words_read_whole(texts: Sequence[Text], categories: bool) -> int:
-    """A topic shows better in a whole text, so for categories only unusual ones are cut up."""
-    usual = np.percentile([len(text.tokens) for text in texts], _USUAL_PERCENT)
-    return math.ceil(usual / _ROUND) * _ROUND if categories else 0
+def words_read_whole(texts: Sequence[Text], labels: Labels) -> int:
+    """A topic, or a long review's verdict, shows better where sentences are read together."""
+    lengths = np.array([len(text.tokens) for text in texts])
+    if labels.are_categories:
+        return math.ceil(np.percentile(lengths, _USUAL_PERCENT) / _ROUND) * _ROUND
+    return MAX_TOKENS if is_diffuse(labels, lengths) else 0
 
 
 class _Graph(tf.Module):
