@@ -1,5 +1,6 @@
 """Threads and start-up noise. The command line tunes the process; an import never does."""
 
+import ctypes
 import gc
 import os
 import sys
@@ -47,6 +48,12 @@ def share_cores() -> None:
     """An LSTM's products are small, so its two directions gain more from running side by side."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     os.environ.setdefault("TF_NUM_INTRAOP_THREADS", str(max(1, (cores or 1) // 2)))
+
+
+def release_freed_memory() -> None:
+    """glibc keeps what threads have freed, which after an encoder's batches is a gigabyte."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 def side_by_side[Part, Result](

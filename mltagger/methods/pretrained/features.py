@@ -15,6 +15,7 @@ from mltagger.core.errors import UserError
 from mltagger.core.text import Text
 from mltagger.encoders.encoder import Encoder
 from mltagger.system.log import log, progress
+from mltagger.system.runtime import release_freed_memory
 
 _SAVE_EVERY_TOKENS = 10_000
 _WAIT_SECONDS = 600  # For another process that is writing.
@@ -58,6 +59,7 @@ class FeatureStore:
                         pairs = zip(map(_digest, words), rows, strict=True)
                         store.executemany("INSERT OR IGNORE INTO features VALUES (?, ?)", pairs)
                     advance(int(ends[-1]))
+                    release_freed_memory()
 
     def _lacking(self, texts: Sequence[Text]) -> list[Text]:
         distinct = {_digest(text.tokens): text for text in texts}
