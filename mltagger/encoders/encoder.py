@@ -1,6 +1,7 @@
 """Words to features, through the first layers of a frozen encoder, as fast as this machine can."""
 
 import functools
+import math
 import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -20,7 +21,7 @@ type Sentences = Sequence[Sequence[str]]
 type Head = Callable[[tf.Tensor, tf.Tensor], tuple[tf.Tensor, tf.Tensor]]
 
 _VERSION = 2  # Raise it when the same encoder and words would give other features.
-_CALL_PIECES = 4 * BATCH_PIECES
+_CALL_PIECES, _CORES = 3 * BATCH_PIECES, os.process_cpu_count() or 1
 
 
 class Encoder:
@@ -55,6 +56,7 @@ class Encoder:
         self.groups = groups
         self.identity = [_VERSION, checkpoint.sha256, groups, self.arithmetic, legacy, whole]
         self._directly = _as_written if is_available() else nullcontext
+        self._pool = ThreadPoolExecutor(_CORES)  # Each thread keeps the kernels that it compiled.
 
     def __call__(self, sentences: Sentences) -> np.ndarray:
         """Returns float16 [words, size], the sentences end to end."""
@@ -106,12 +108,11 @@ class Encoder:
             words = _items(word_bounds, texts)
             return words, call(words, _items(piece_bounds, texts), texts)
 
-        with ThreadPoolExecutor(os.process_cpu_count()) as pool:
-            for texts, (words, results) in zip(parts, pool.map(run_part, parts), strict=True):
-                if texts is parts[0]:
-                    by_word = np.empty_like(results[0], shape=(len(counts), *results[0].shape[1:]))
-                    by_text = np.empty_like(results[1], shape=(len(lengths), *results[1].shape[1:]))
-                by_word[words], by_text[texts] = results
+        for texts, (words, results) in zip(parts, self._pool.map(run_part, parts), strict=True):
+            if texts is parts[0]:
+                by_word = np.empty_like(results[0], shape=(len(counts), *results[0].shape[1:]))
+                by_text = np.empty_like(results[1], shape=(len(lengths), *results[1].shape[1:]))
+            by_word[words], by_text[texts] = results
         return by_word, by_text
 
 
@@ -130,9 +131,11 @@ def _as_written() -> Iterator[None]:
 
 
 def _parts(sizes: np.ndarray) -> Iterator[np.ndarray]:
-    """The texts for each call: those of like size together, and the longest first."""
-    order = np.argsort(-sizes, kind="stable")
-    calls = (np.cumsum(sizes[order]) - sizes[order]) // _CALL_PIECES
+    """The texts for each call: those of like size together, and as much work for every core."""
+    order, total = np.argsort(-sizes, kind="stable"), int(sizes.sum())
+    rounds = math.ceil(total / (_CALL_PIECES * _CORES))
+    count = min(rounds * _CORES, math.ceil(total / BATCH_PIECES))
+    calls = (np.cumsum(sizes[order]) - sizes[order] // 2) * count // (total + 1)
     yield from np.split(order, np.flatnonzero(np.diff(calls)) + 1)
 
 
