@@ -11,6 +11,7 @@ import tensorflow as tf
 from mltagger.encoders.passages import passages_of
 from mltagger.encoders.weights import Weights
 from mltagger.encoders.windows import Windows, cover, runs
+from mltagger.layers.segments import indices
 from mltagger.layers.transformer import Block, Grid, Kernels, States
 
 type Gate = Callable[[tf.Tensor, tf.Tensor], tf.Tensor]
@@ -120,7 +121,7 @@ class Network:
             return self._blocks[depth - 1].output_norm(tf.gather(reached, rows.index))
 
         wanted = tf.gather(goes_on(features, lengths), tf.gather(owners, windows.start))
-        chosen = tf.cast(tf.reshape(tf.where(wanted), [-1]), tf.int32)
+        chosen = indices(wanted)
         deeper = self._stage(work, chosen, resumed, depth, self._groups[1:])[0]
         return tf.concat([features, tf.gather(deeper, source)], 1)
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import tensorflow as tf
 
 from mltagger.core.sentences import END, TITLES
-from mltagger.layers.segments import Segments
+from mltagger.layers.segments import Segments, indices
 
 _TITLE = rf"\p{{Lu}}|(?i:{'|'.join(sorted(TITLES))})"
 _WORDY = r"(?s).*[\pL\pN].*"
@@ -39,7 +39,7 @@ def passages_of(tokens: tf.Tensor, lengths: tf.Tensor, whole: int | None) -> Pas
         return Passages(texts.starts, texts.ends, texts.rows)
     periods = texts.spread(_periods(tokens, texts))
     is_cut = _opens_sentence(tokens, texts) & (periods > whole)
-    start = _indices((is_cut | (texts.positions == 0)) & (texts.positions < periods))
+    start = indices((is_cut | (texts.positions == 0)) & (texts.positions < periods))
     firsts = texts.rows - texts.positions
     following = tf.concat([start, [tf.size(tokens)]], 0)[1:]
     stop = tf.minimum(following, tf.gather(firsts + periods, start))
@@ -51,11 +51,11 @@ def _periods(tokens: tf.Tensor, texts: Segments) -> tf.Tensor:
     words = tf.unique(tokens).idx
     divides = texts.spread(texts.lengths) % tf.maximum(texts.positions, 1) == 0
     is_like_first = words == tf.gather(words, texts.rows - texts.positions)
-    again = _indices(divides & is_like_first & (texts.positions > 0))
+    again = indices(divides & is_like_first & (texts.positions > 0))
     periods, rests = tf.gather(texts.positions, again), Segments(tf.gather(texts.remaining, again))
     later = rests.spread(again + 1) + rests.positions
     differs = tf.gather(words, later) != tf.gather(words, later - rests.spread(periods))
-    fits = _indices(rests.sum(tf.cast(differs, tf.int32)) == 0)
+    fits = indices(rests.sum(tf.cast(differs, tf.int32)) == 0)
     owners = tf.gather(texts.ids, tf.gather(again, fits))
     shortest = tf.math.unsorted_segment_min(tf.gather(periods, fits), owners, texts.count)
     return tf.minimum(shortest, texts.lengths)
@@ -72,7 +72,3 @@ def _opens_sentence(tokens: tf.Tensor, texts: Segments) -> tf.Tensor:
     )
     ended = follows(is_end & ~(follows(is_title) & (tokens == ".")))
     return is_wordy & (ended | follows(ended & ~is_wordy))
-
-
-def _indices(flags: tf.Tensor) -> tf.Tensor:
-    return tf.cast(tf.reshape(tf.where(flags), [-1]), tf.int32)

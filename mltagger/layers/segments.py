@@ -3,6 +3,11 @@ import functools
 import tensorflow as tf
 
 
+def indices(mask: tf.Tensor) -> tf.Tensor:
+    """Where a flat mask is true."""
+    return tf.cast(tf.reshape(tf.where(mask), [-1]), tf.int32)
+
+
 class Segments:
     """Which sentence each flat row belongs to, given the sentences' `lengths`. Some may be 0.
 

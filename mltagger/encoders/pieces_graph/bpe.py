@@ -4,8 +4,9 @@ from typing import Any
 
 import tensorflow as tf
 
-from mltagger.encoders.pieces_graph.cuts import CUT, indices, put
+from mltagger.encoders.pieces_graph.cuts import CUT, put
 from mltagger.encoders.pieces_graph.probes import BYTES
+from mltagger.layers.segments import indices
 from mltagger.layers.strings.tables import lookup_table
 
 

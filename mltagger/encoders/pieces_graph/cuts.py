@@ -16,9 +16,5 @@ def matches(strings: tf.Tensor, pattern: str) -> tuple[tf.Tensor, tf.Tensor]:
     return cut(tf.strings.regex_replace(strings, pattern, rb"\0" + CUT))
 
 
-def indices(mask: tf.Tensor) -> tf.Tensor:
-    return tf.cast(tf.reshape(tf.where(mask), [-1]), tf.int32)
-
-
 def put(values: tf.Tensor, at: tf.Tensor, new: tf.Tensor) -> tf.Tensor:
     return tf.tensor_scatter_nd_update(values, tf.expand_dims(at, 1), new)

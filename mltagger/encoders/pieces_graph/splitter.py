@@ -8,7 +8,8 @@ from tokenizers import Tokenizer
 
 from mltagger.encoders.pieces import CLITICS, CLOSING_MARKS, NEGATIONS, OPENS, STRETCH, Splitter
 from mltagger.encoders.pieces_graph import parts
-from mltagger.encoders.pieces_graph.cuts import indices, matches
+from mltagger.encoders.pieces_graph.cuts import matches
+from mltagger.layers.segments import indices
 from mltagger.layers.strings.tables import lookup_table
 
 

@@ -4,7 +4,8 @@ from typing import Any
 
 import tensorflow as tf
 
-from mltagger.encoders.pieces_graph.cuts import indices, put
+from mltagger.encoders.pieces_graph.cuts import put
+from mltagger.layers.segments import indices
 from mltagger.layers.strings.tables import lookup_table
 
 _UNKNOWN_PENALTY = 10.0  # SentencePiece's, below the score of the rarest piece.

@@ -3,7 +3,8 @@ from typing import Any
 
 import tensorflow as tf
 
-from mltagger.encoders.pieces_graph.cuts import indices, put
+from mltagger.encoders.pieces_graph.cuts import put
+from mltagger.layers.segments import indices
 from mltagger.layers.strings.tables import lookup_table
 
 
