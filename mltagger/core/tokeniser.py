@@ -3,11 +3,12 @@
 import functools
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
 import re2
 
+from mltagger.core.memo import LONGEST_KEY, Memo
 from mltagger.core.text import Text, locate
 
 # Each use of a Unicode class adds about a thousand states to the automaton, and TensorFlow gives
@@ -44,7 +45,7 @@ _PLAIN = re.compile(
     r"([(\[\"“*$]?)([#@]?[A-Za-z0-9]+(?:[-/][A-Za-z0-9]+)*)(['’]s)?([)\]\"*%]?)"
     r"(\.+|[,!?:;]?)([!?\"”]?)([!?]?)"
 )
-_LONGEST_KEPT, _MOST_KEPT = 64, 1 << 17
+_MOST_KEPT = 1 << 17
 
 
 class Tokeniser:
@@ -56,7 +57,7 @@ class Tokeniser:
 
     def __init__(self, pattern: str = PATTERN) -> None:
         self.pattern = pattern
-        self._known = _Known(self._split)
+        self._known = Memo(self._split, _MOST_KEPT)
 
     @functools.cached_property
     def _regex(self) -> re2._Regexp:
@@ -85,8 +86,12 @@ class Tokeniser:
         return Text(tokens, text, None if plain == text else locate(tokens, plain))
 
     def _split(self, stretch: str) -> Iterable[str]:
+        if stretch.isalnum() and stretch.isascii():
+            return (stretch,)
         plain = _PLAIN.fullmatch(stretch)
-        return filter(None, plain.groups()) if plain else self._matched(stretch)
+        tokens = filter(None, plain.groups()) if plain else self._matched(stretch)
+        # What is too long to be remembered stays lazy, so that a caller can give up early.
+        return tuple(tokens) if len(stretch) <= LONGEST_KEY else tokens
 
     def _matched(self, stretch: str) -> Iterator[str]:
         # Half a surrogate pair, as in a tweet cut short, has no UTF-8 form for RE2 to read.
@@ -98,19 +103,3 @@ class Tokeniser:
                     yield stretch[start:end]
             if end == len(stretch):
                 return
-
-
-class _Known(dict[str, tuple[str, ...]]):
-    """The tokens of the stretches between spaces that have been seen. A hit runs no Python."""
-
-    def __init__(self, split: Callable[[str], Iterable[str]]) -> None:
-        self._split = split
-
-    def __missing__(self, stretch: str) -> Iterable[str]:
-        if len(stretch) > _LONGEST_KEPT:
-            return self._split(stretch)
-        if len(self) >= _MOST_KEPT:
-            self.clear()
-        is_word = stretch.isalnum() and stretch.isascii()
-        self[stretch] = tokens = (stretch,) if is_word else tuple(self._split(stretch))
-        return tokens

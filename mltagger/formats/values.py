@@ -61,14 +61,14 @@ class LabelCells:
             separator = _find_separator(names, source)
         self.separator = {"none": None, "space": " "}.get(str(separator).casefold(), separator)
         self._recall = functools.lru_cache(_MOST_RECALLED, typed=True)(
-            lambda is_list, *items: self._read(items if is_list else items[0])
+            lambda several, *items: self._read(items if several else items[0])
         )
 
     def __call__(self, value: Any) -> tuple[str, ...] | None:
         """A column has few distinct cells, so each is read once."""
         try:
-            is_list = isinstance(value, list)
-            return self._recall(True, *value) if is_list else self._recall(False, value)
+            several = isinstance(value, list)
+            return self._recall(True, *value) if several else self._recall(False, value)
         except TypeError:  # It has no hash.
             return self._read(value)
 

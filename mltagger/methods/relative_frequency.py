@@ -8,10 +8,11 @@ import numpy as np
 
 from mltagger.core.example import Dataset, texts_of
 from mltagger.core.forms import compose, distinct
+from mltagger.core.memo import Memo
 from mltagger.core.privacy import is_private
 from mltagger.core.scores import Scores
 from mltagger.core.text import Text
-from mltagger.methods.classic.lookup import Memo, key_function, listed, numbered
+from mltagger.methods.classic.lookup import key_function, listed, numbered
 from mltagger.methods.model import Fitted, Model
 from mltagger.methods.settings import ModelSettings
 from mltagger.system.files import read_json, write_json

@@ -8,10 +8,11 @@ from typing import Self
 
 import numpy as np
 
+from mltagger.core.memo import Memo
 from mltagger.core.privacy import is_private
 from mltagger.core.text import Text
 from mltagger.methods.classic.lexicon import Lexicon
-from mltagger.methods.classic.lookup import Memo, key_function, listed, numbered
+from mltagger.methods.classic.lookup import key_function, listed, numbered
 from mltagger.methods.classic.spelling import VIEWS, spell
 from mltagger.methods.classic.templates import REACH, Template
 from mltagger.system.files import read_json, write_json

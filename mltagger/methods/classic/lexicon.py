@@ -7,9 +7,9 @@ from typing import Self
 
 from mltagger.core.errors import UserError
 from mltagger.core.forms import compose
+from mltagger.core.memo import Memo
 from mltagger.formats.lines import Lines
 from mltagger.formats.reading import Reading
-from mltagger.methods.classic.lookup import Memo
 from mltagger.methods.classic.spelling import plain
 
 _MOST_WORDS = 50

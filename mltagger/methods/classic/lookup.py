@@ -3,24 +3,8 @@
 from collections.abc import Callable, Iterable
 from itertools import count
 
+from mltagger.core.memo import Memo
 from mltagger.core.privacy import digest
-
-_MOST_KEYS, _LONGEST_KEY = 1 << 16, 64
-
-
-class Memo[T](dict[str, T]):
-    """`memo[text]` is `function(text)`, remembered in bounded memory."""
-
-    def __init__(self, function: Callable[[str], T]) -> None:
-        self._function = function
-
-    def __missing__(self, text: str) -> T:
-        result = self._function(text)
-        if len(text) <= _LONGEST_KEY:
-            if len(self) >= _MOST_KEYS:
-                self.clear()
-            self[text] = result
-        return result
 
 
 def key_function(hashed: bool) -> Callable[[str], str]:

@@ -10,10 +10,11 @@ import numpy as np
 from mltagger.core.chain.targets import target_ids
 from mltagger.core.example import Example, texts_of
 from mltagger.core.forms import compose, distinct, distinct_forms
+from mltagger.core.memo import Memo
 from mltagger.core.privacy import digest, is_private
 from mltagger.core.text import Text
 from mltagger.methods.classic.chain_model import ChainModel
-from mltagger.methods.classic.lookup import Memo, key_function, numbered
+from mltagger.methods.classic.lookup import key_function, numbered
 from mltagger.methods.settings import ModelSettings
 from mltagger.system.files import read_json, write_json
 
