@@ -31,9 +31,9 @@ def recur(
     """
 
     @tf.custom_gradient
-    def run(
-        table: tf.Tensor, kernel: tf.Tensor, *peepholes: tf.Tensor
-    ) -> tuple[tf.Tensor, Callable]:
+    def run(*weights: tf.Tensor) -> tuple[tf.Tensor, Callable]:
+        # A tape that saw the loops would work out gradients of its own for them.
+        table, kernel, *peepholes = map(tf.stop_gradient, weights)
         read = tf.range(tf.shape(table)[0]) if rows is None else rows
         forward = functools.partial(_forward, table, read, sizes, kernel, peepholes)
         outputs, kept = forward(_TRACED if training else ())
@@ -57,12 +57,19 @@ _TRACED = ("h_prev", "cs_prev", "i", "ci", "f", "o", "cs", "co")
 type Trace = dict[str, tf.Tensor]
 
 
+def _traced_once[**Inputs, Result](loop: Callable[Inputs, Result]) -> Callable[Inputs, Result]:
+    """Tracing is most of a network's start-up, and both directions have the same loop."""
+    traced = tf.function(loop, autograph=False)
+    return lambda *a, **k: (loop if tf.executing_eagerly() else traced)(*a, **k)
+
+
+@_traced_once
 def _forward(
     table: tf.Tensor,
     rows: tf.Tensor,
     sizes: tf.Tensor,
     kernel: tf.Tensor,
-    peepholes: tuple[tf.Tensor, ...],
+    peepholes: list[tf.Tensor],
     traced: tuple[str, ...],
 ) -> tuple[tf.Tensor, Trace]:
     units, steps = kernel.shape[0], tf.size(sizes)
@@ -93,12 +100,13 @@ def _forward(
     return _joined(outputs, units), trace
 
 
+@_traced_once
 def _backward(
     d_outputs: tf.Tensor,
     trace: Trace,
     sizes: tf.Tensor,
     kernel: tf.Tensor,
-    peepholes: tuple[tf.Tensor, ...],
+    peepholes: list[tf.Tensor],
 ) -> tuple[tf.Tensor, list[tf.Tensor]]:
     units, steps = kernel.shape[0], tf.size(sizes)
     d_steps = tf.raw_ops.TensorListSplit(

@@ -23,7 +23,8 @@ class ServedModel(tf.Module):
         self.labels = model.labels
         # Traced once, so that the signatures share one copy of the network.
         inputs = [tf.TensorSpec([None], tf.string), tf.TensorSpec([None], tf.int32)]
-        self._score = tf.function(lambda *x: tuple(self.graph(*x)), inputs, autograph=False)
+        score = tf.function(lambda *x: tuple(self.graph(*x)), autograph=False)
+        self._score = score.get_concrete_function(*inputs)
 
     def signatures(self) -> dict[str, tf.types.experimental.ConcreteFunction]:
         functions: dict[str, tuple[Callable, str]] = {"serving_default": (self._text, "text")}
