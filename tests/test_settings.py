@@ -189,3 +189,11 @@ def test_light_commands_leave_tensorflow_alone(arguments):
     imports = subprocess.run(command, capture_output=True, text=True).stderr
     assert "mltagger.cli" in imports
     assert "tensorflow" not in imports
+
+
+def test_tagging_with_an_encoder_leaves_keras_alone(monkeypatch):
+    monkeypatch.chdir(ROOT / "tests/stored/5")
+    code = "import atexit, sys; atexit.register(lambda: print('keras' in sys.modules))\n"
+    command = [sys.executable, "-c", f"{code}from mltagger.cli.main import main; main()"]
+    done = subprocess.run([*command, "tag", "pretrained"], input=b"It may", capture_output=True)
+    assert (done.returncode, done.stdout.split()[-1]) == (0, b"False")

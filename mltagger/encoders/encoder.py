@@ -84,7 +84,7 @@ class Encoder:
         tokens, sizes = tf.TensorSpec([None], tf.string), tf.TensorSpec([None], tf.int32)
         inputs = tokens, tf.TensorSpec([None, self._embeddings.shape[1]]), sizes, sizes
         with self._directly():
-            graph = tf.function(forward, autograph=False).get_concrete_function(*inputs)
+            graph = tf.compat.v1.wrap_function(forward, inputs)
         return functools.partial(self._run, graph)
 
     def _run(self, graph: Callable, sentences: Sentences) -> tuple[np.ndarray, np.ndarray]:

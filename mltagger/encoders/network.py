@@ -82,8 +82,10 @@ class Network:
         layers = [weights.layer(index) for index in range(max(map(max, groups)))]
         norms = [weights.embedding_norm(), *(parts["output_norm"] for parts in layers)]
         block = partial(Block, heads=shape.heads, activation=shape.activation, kernels=kernels)
-        with ThreadPoolExecutor(os.process_cpu_count()) as pool:
-            self._blocks = list(pool.map(block, norms, layers))
+        # Their weights are prepared while the graph is traced, which takes as long.
+        pool = ThreadPoolExecutor(os.process_cpu_count())
+        self._blocks = [pool.submit(block, *pair) for pair in zip(norms, layers, strict=False)]
+        pool.shutdown(wait=False)
 
     def __call__(
         self,
@@ -118,7 +120,7 @@ class Network:
         features = tf.gather(features, source)
 
         def resumed(rows: _Rows) -> States:
-            return self._blocks[depth - 1].output_norm(tf.gather(reached, rows.index))
+            return self._blocks[depth - 1].result().output_norm(tf.gather(reached, rows.index))
 
         wanted = tf.gather(goes_on(features, lengths), tf.gather(owners, windows.start))
         chosen = indices(wanted)
@@ -150,7 +152,7 @@ class Network:
             rows, grid = self._lay_out(work, tf.gather(order, tf.range(done, stop)), places)
             states = {depth: begin(rows)}
             for layer in range(depth, last := max(map(max, groups))):
-                states[layer + 1] = self._blocks[layer](states[layer], grid)
+                states[layer + 1] = self._blocks[layer].result()(states[layer], grid)
             if pauses:
                 at = tf.expand_dims(rows.index, 1)
                 reached = tf.tensor_scatter_nd_update(reached, at, states[last].raw)

@@ -91,7 +91,9 @@ class Bytes(Floats):
         gain = gain * (_REACH / _TOP)
 
         def rotated(rows: np.ndarray) -> np.ndarray:
-            return ((rows * gain).reshape(-1, _MIXED) @ self._hadamard).reshape(rows.shape)
+            # On larger products, BLAS's threads would spin on the cores that other work needs.
+            blocks = (rows * gain).reshape(len(rows), -1, _MIXED).swapaxes(0, 1)
+            return (blocks @ self._hadamard).swapaxes(0, 1).reshape(rows.shape)
 
         bias = bias + np.einsum("oi,i", matrix.astype(np.float32, copy=False), shift)
         product = self._product(*self._in_bytes(matrix, rotated), bias, _MIDDLE, activation)
@@ -127,7 +129,7 @@ class Bytes(Floats):
         self, whole: np.ndarray, scales: np.ndarray, bias: Any, zero: int, activation: str = ""
     ) -> Step:
         """For inputs from 0 to 255, of which `zero` stands for 0."""
-        kernel, reach = tf.constant(whole), self.hold(scales * _TOP)
+        kernel, reach = tf.bitcast(whole, tf.qint8), self.hold(scales * _TOP)
         others = (
             self.hold(bias - zero * scales * whole.sum(1, np.int32)),
             *self._range,
@@ -141,7 +143,7 @@ class Bytes(Floats):
         rest = ACTIVATIONS["" if activation in _FUSED else activation]
 
         def multiply(x: tf.Tensor) -> tf.Tensor:
-            inputs = self._rounded(x), tf.bitcast(kernel, tf.qint8)
+            inputs = self._rounded(x), kernel
             return rest(raw_op("_QuantizedMatMul", *inputs, *others, T=None, **options))
 
         return multiply
@@ -176,7 +178,8 @@ class PairedBytes(Bytes):
     def _product(
         self, whole: np.ndarray, scales: np.ndarray, bias: Any, zero: int, activation: str = ""
     ) -> Step:
-        kernel, top = tf.constant(whole.T[None, None]), self.hold(np.array(_TOP))
+        kernel = tf.bitcast(tf.transpose(whole[None, None], [0, 1, 3, 2]), tf.qint8)
+        top = self.hold(np.array(_TOP))
         gain, shift = self.hold(scales), self.hold(bias - zero * scales * whole.sum(1, np.int32))
         options = {"T": None, "Tinput": tf.quint8, "Tfilter": tf.qint8, "out_type": tf.qint32}
         options |= {"strides": 4 * [1], "padding": "VALID", "is_filter_const": True} | _QUANTIZED
@@ -184,7 +187,7 @@ class PairedBytes(Bytes):
 
         def multiply(x: tf.Tensor) -> tf.Tensor:
             row = tf.reshape(self._rounded(x), [1, 1, -1, inputs])
-            operands = row, tf.bitcast(kernel, tf.qint8), *self._range, top, top
+            operands = row, kernel, *self._range, top, top
             sums = tf.bitcast(raw_op("_MklQuantizedConv2D", *operands, **options), tf.int32)
             scaled = as_rows(tf.cast(sums, tf.float32), outputs) * gain
             return ACTIVATIONS[activation](tf.nn.bias_add(scaled, shift))

@@ -1,5 +1,6 @@
 """One frozen layer of a BERT-like encoder, over windows laid end to end with no padding."""
 
+import threading
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import NamedTuple, Self
@@ -18,6 +19,7 @@ ACTIVATIONS: dict[str, Step] = {
     "silu": lambda x: x * tf.sigmoid(x),
 }
 _MASKED = -1e9
+_ONE_AT_A_TIME = threading.Lock()  # Layers are built side by side.
 
 
 class States(NamedTuple):
@@ -42,8 +44,10 @@ class Kernels(tf.Module):
 
     def hold(self, array: np.ndarray) -> tf.Tensor:
         """As a variable, since an export's constants must all fit in 2 GB."""
-        self._variables.append(tf.Variable(np.asarray(array, np.float32), trainable=False))
-        return self._variables[-1]
+        variable = tf.Variable(np.asarray(array, np.float32), trainable=False)
+        with _ONE_AT_A_TIME:
+            self._variables.append(variable)
+        return variable
 
     def dense(self, matrix: np.ndarray, bias: np.ndarray, activation: str = "") -> Step:
         kernel, shift = self.hold(matrix.T), self.hold(bias)

@@ -43,6 +43,7 @@ class Method:
     reads_features: bool = False
     family: str | None = None
     distilled: bool = False
+    uses_keras: bool = False
 
     @property
     def settings_class(self) -> type[ModelSettings]:
@@ -55,7 +56,7 @@ class Method:
         return key in self.settings_class.fields()
 
     def new_model(self, settings: ModelSettings, labels: Any) -> Any:
-        with starting_tensorflow():
+        with starting_tensorflow(self.uses_keras):
             return _resolve(self.model)(settings, labels)
 
 
@@ -63,10 +64,11 @@ def _resolve(name: str) -> Any:
     return pkgutil.resolve_name(__name__ + name if name.startswith(".") else name)
 
 
+_network = partial(Method, uses_keras=True)
 _classifier = partial(
-    Method, settings=".lstm.settings:ClassifierSettings", family="classifier", corrections=True
+    _network, settings=".lstm.settings:ClassifierSettings", family="classifier", corrections=True
 )
-_tagging_network = partial(Method, settings=".lstm.settings:TaggingSettings", supervised=True)
+_tagging_network = partial(_network, settings=".lstm.settings:TaggingSettings", supervised=True)
 _linear = partial(
     Method, settings=".classic.settings:LinearSettings", supervised=True, reads_features=True
 )

@@ -10,6 +10,7 @@ from contextlib import ExitStack, contextmanager
 from mltagger.core.errors import UserError
 
 _STANDARD_ERROR = 2
+_KERAS = "keras.src.optimizers"
 _tuned = False
 _forked_with_tensorflow = False
 
@@ -70,8 +71,12 @@ def side_by_side[Part, Result](
 
 
 @contextmanager
-def starting_tensorflow() -> Iterator[None]:
-    """Wraps what may import TensorFlow, and hides what it prints before it reads its log level."""
+def starting_tensorflow(keras: bool = True) -> Iterator[None]:
+    """Wraps what may import TensorFlow, and hides what it prints before it reads its log level.
+
+    Args:
+        keras: Whether what it wraps imports Keras too.
+    """
     first = "tensorflow" not in sys.modules
     if first:
         # oneDNN keeps a kernel for each shape, and the steps of an LSTM have hundreds of shapes.
@@ -80,6 +85,9 @@ def starting_tensorflow() -> Iterator[None]:
         if first and _tuned:
             stack.enter_context(uncollected())
             stack.callback(gc.freeze)  # What imports make lives as long as the process.
+            if not keras:  # TensorFlow imports it if it can, which takes a third of its time.
+                sys.modules[_KERAS] = None  # type: ignore[assignment]
+                stack.callback(sys.modules.pop, _KERAS)
             if os.environ.get("TF_CPP_MIN_LOG_LEVEL") == "3":
                 stack.enter_context(_silenced())
         yield
