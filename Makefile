@@ -44,5 +44,5 @@ IS_WANTED := import sys; sys.exit(not sys.version.startswith("$(VERSION)."))
 	@touch $@
 
 .venv/.development: pyproject.toml .venv/.python-$(VERSION)
-	$(INSTALL) --group dev
+	$(INSTALL) --group dev --no-compile
 	@touch $@ .venv/.product

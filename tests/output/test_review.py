@@ -12,8 +12,6 @@ import mltagger
 SCREENS = {
     "desktop, light": {"viewport": {"width": 1280, "height": 800}, "color_scheme": "light"},
     "phone, dark": {"viewport": {"width": 375, "height": 700}, "color_scheme": "dark"},
-    "desktop, dark": {"viewport": {"width": 1280, "height": 800}, "color_scheme": "dark"},
-    "phone, light": {"viewport": {"width": 375, "height": 700}, "color_scheme": "light"},
 }
 RECORDS = [{"text": text} for text in ("😀 So vile and rude", "Such fun", "Nothing here")]
 
@@ -34,7 +32,7 @@ def marks(record):
     return [(record["text"][s["start"] : s["end"]], s["label"]) for s in record["spans"]]
 
 
-@pytest.mark.parametrize("screen", list(SCREENS)[:2])
+@pytest.mark.parametrize("screen", SCREENS)
 def test_marks_survive_a_reload_and_come_back_as_corrections(view, workspace, screen):
     page = view("mood", RECORDS, format="review", has_touch=True, **SCREENS[screen])
     press = "tap" if screen.startswith("phone") else "click"

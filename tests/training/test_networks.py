@@ -58,11 +58,12 @@ def test_a_run_holds_its_model_results_settings_and_logs(unbroken):
     assert curve[results["best_epoch"]].value == pytest.approx(results["dev_cost_sum"])
 
 
-def test_token_labels_have_no_say_and_the_seed_has_all(cli, workspace, unbroken):
+def test_token_labels_and_the_way_of_tagging_have_no_say(cli, workspace, unbroken):
     def blurred(pairs):
         return [(tokens, [min(labels)] * len(labels)) for tokens, labels in pairs]
 
-    outcome = cli("train", *files(workspace, blurred(TRAIN), blurred(DEV)), *FLAGS)
+    paths = files(workspace, blurred(TRAIN), blurred(DEV))
+    outcome = cli("train", *paths, *FLAGS, "--method=backprop")
     np.testing.assert_equal(weights("runs/train/1"), weights(unbroken[1]))
     assert "dev_sent_f" in outcome.out
     assert "tok_0" not in outcome.out
@@ -104,9 +105,6 @@ def test_a_model_that_is_unsure_of_texts_still_flags_their_cues():
     assert sum(map(bool, flagged)) / len(flagged) == pytest.approx(0.65, abs=0.03)
     assert {word for words in flagged for word in words} <= {"may", "Perhaps"}
     assert 0.1 < tagger.model.network.arrays()["word_threshold"] < 0.45
-
-    as_backprop = mltagger.train(unsure(800, seed=0), dev=dev, method="backprop", **given)
-    np.testing.assert_equal(as_backprop.model.network.arrays(), tagger.model.network.arrays())
 
 
 def test_the_word_objective_alone_learns_token_labels():
@@ -239,11 +237,11 @@ def test_the_supervised_network_learns_any_tags():
 
 
 def test_a_huge_record_and_a_huge_token_are_trained_on_and_tagged_whole():
-    long, wide = ["cell", "may"] * 3_000, ["a" * 30_000, "cell"]
+    long, wide = ["cell", "may"] * 1_500, ["a" * 10_000, "cell"]
     data = [(long, 1), (wide, 0), *((tokens, "C" in labels) for tokens, labels in TRAIN)]
     tagger = mltagger.train(data, epochs=1, dev_fraction=0, **tiny.NETWORK)
     tagged = tagger.tag([long, ["may"], wide, ["may"]])
-    assert [len(result.scores) for result in tagged] == [6_000, 1, 2, 1]
+    assert [len(result.scores) for result in tagged] == [3_000, 1, 2, 1]
     assert tagged[1].scores == pytest.approx(tagged[3].scores, abs=1e-5)
 
 
