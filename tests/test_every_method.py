@@ -19,19 +19,22 @@ TEXTS = ["The café may bind IL-2, perhaps unseen.", "may", "Ωμέγας tissue
 SECRETS = ["ann@example.org", "https://example.org/x", "4111111111111111", "Zanzibarian"]
 
 
-def training_data(method):
+def fit(method, folder, name, **more):
     pairs = tiny.sentences(24)
     for index, (tokens, labels) in enumerate(pairs[:3]):
         secrets = SECRETS if index == 0 else SECRETS[:-1]
         tokens += secrets
         labels += ["O"] * len(secrets)
-    return tiny.as_spans(pairs) if METHODS[method].supervised else pairs
+    if method in ("backprop", "supervised"):  # Their siblings cover the characters.
+        more |= tiny.read_by(method, tiny.WORDS_ONLY)
+    data = tiny.as_spans(pairs) if METHODS[method].supervised else pairs
+    return tiny.fit(method, data, folder, name, **more)
 
 
 @pytest.fixture(scope="module", params=list(METHODS))
 def trained(request, tmp_path_factory):
     folder, method = tmp_path_factory.mktemp("trained"), request.param
-    return tiny.fit(method, training_data(method), folder, "run"), folder
+    return fit(method, folder, "run"), folder
 
 
 def assert_alike(tagger, other):
@@ -88,8 +91,8 @@ def test_a_run_that_is_cut_short_resumes_to_the_same_model(trained, monkeypatch)
     with monkeypatch.context() as patch, pytest.raises(OSError, match="No space"):
         patch.setattr(loop, "log_epoch", full_disk)
         patch.setattr("mltagger.workflows.finish.write_run_report", full_disk)
-        tiny.fit(method, training_data(method), folder, "cut")
-    resumed = tiny.fit(method, training_data(method), folder, "cut", resume=True)
+        fit(method, folder, "cut")
+    resumed = fit(method, folder, "cut", resume=True)
     assert_alike(resumed, tagger)
 
 

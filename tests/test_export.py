@@ -48,7 +48,8 @@ def served(tmp_path_factory):
     spans = [(tokens, [x.replace("C", "B-CUE") for x in labels]) for tokens, labels in flags]
     taggers = {}
     for method, data in ("attention", flags), ("supervised", flags), ("bilstm_crf", spans):
-        taggers[method] = tiny.fit(method, data, folder, method, epochs=1, allowed_word_length=5)
+        more = {"allowed_word_length": 5} if method == "attention" else {"char_embedding_size": 0}
+        taggers[method] = tiny.fit(method, data, folder, method, epochs=1, **more)
     moods = tiny.fit("pretrained", tiny.moods(60), folder, "teacher", head_rate=0.03)
     taggers |= {"pretrained": moods, "student": tiny.fit("student", flags, folder, "student")}
     taggers["backprop"] = mltagger.load(folder / "attention", method="backprop", threshold=0.3)

@@ -202,7 +202,8 @@ def test_corrections_teach_a_word_that_text_labels_do_not(settings, method):
         | {"spans": [[len(text) + 5, len(text) + 8, "C"], [0, 4, "O"]]}
         for text, _ in train[:40:2]
     ]
-    own = settings if method == "pretrained" else tiny.NETWORK | {"learningrate": 0.03, "epochs": 8}
+    network = tiny.WORDS_ONLY | {"learningrate": 0.03, "epochs": 8}
+    own = settings if method == "pretrained" else network
     tagger = mltagger.train(train, corrections=marked, method=method, **own)
     (result,) = tagger.tag("good cell binds bad")
     assert (result.labels[0], result.labels[-1], tagger.zero_shot) == ("O", "C", False)

@@ -89,7 +89,7 @@ def test_a_file_is_parsed_once_and_again_when_it_changes(caplog):
 def test_extra_vectors_are_frozen_uncounted_and_saved(caplog):
     caplog.set_level("INFO", "mltagger")
     Path("v.txt").write_bytes(TEXT + b"later 1 1\n")
-    sizes = tiny.NETWORK | {"word_embedding_size": 2}
+    sizes = tiny.WORDS_ONLY | {"word_embedding_size": 2}
     chosen = {"preload_vectors": "v.txt", "extra_vectors": 2, "epochs": 1, "save": "model"}
     trained = mltagger.train(tiny.sentences(12), **sizes, **chosen)
     assert f"n_words: {trained.model.vocabulary.learned}\n" in caplog.text

@@ -17,7 +17,7 @@ NETWORK = {
     "attention_evidence_size": 6,
     "hidden_layer_size": 6,
 }
-FLAGS = [f"--{key}={value}" for key, value in NETWORK.items()]
+WORDS_ONLY = NETWORK | {"char_embedding_size": 0}  # Half the graph, and so half the tracing.
 
 _PLAIN = "The the cell binds a protein in IL-2 café Ωμέγας 42 tissue . , İz 한국".split()  # noqa: SIM905
 _CUES = ["may", "Perhaps"]

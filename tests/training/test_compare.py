@@ -14,7 +14,7 @@ DATA = tiny.sentences(8)
 def config(workspace):
     tiny.write(workspace / "train.tsv", tiny.sentences(16))
     tiny.write(workspace / "test.tsv", DATA)
-    keys = tiny.NETWORK | {"path_train": "train.tsv", "path_test": "test.tsv", "epochs": 1}
+    keys = tiny.WORDS_ONLY | {"path_train": "train.tsv", "path_test": "test.tsv", "epochs": 1}
     Path("cues.conf").write_text("[config]\n" + "".join(f"{k} = {v}\n" for k, v in keys.items()))
     return "cues.conf"
 

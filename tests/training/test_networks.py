@@ -18,7 +18,7 @@ from mltagger.core.calibration import centred
 from mltagger.training.optimiser import Optimiser
 
 TRAIN, DEV = tiny.sentences(40), tiny.sentences(10, seed=1)
-SETTINGS = tiny.NETWORK | {"epochs": 4, "max_batch_size": 8, "learningrate": 0.03}
+SETTINGS = tiny.WORDS_ONLY | {"epochs": 4, "max_batch_size": 8, "learningrate": 0.03}
 SETTINGS |= {"model_selector": "dev_cost_sum:low"}
 FLAGS = [f"--{key}={value}" for key, value in SETTINGS.items()]
 TEXTS = [tokens for tokens, _ in DEV]
@@ -226,7 +226,7 @@ def test_the_supervised_network_learns_any_tags():
             (tokens, ["ÜP" if t[0].isupper() else "low" for t in tokens]) for tokens, _ in pairs
         ]
 
-    given = tiny.read_by("supervised", SETTINGS) | {
+    given = tiny.read_by("supervised", SETTINGS | tiny.NETWORK) | {
         "method": "supervised",
         "model_selector": "auto",
         "epochs": 8,
