@@ -13,6 +13,7 @@ TEXTS = st.lists(st.sampled_from(["vile", "fun", "😀", "👩🏽‍🚒", "é"
 
 def doccano(tag, model, content):
     out = tag(model, content, "--output_format=doccano").out
+    assert out.isascii()
     return [json.loads(line) for line in out.splitlines()]
 
 

@@ -11,10 +11,10 @@ from mltagger.formats.writers.values import as_json
 
 
 def write(showing: Showing) -> Iterator[str]:
-    """doccano refuses an empty text, so those are left out."""
+    """doccano refuses an empty text, and may misjudge the encoding of all but ASCII."""
     for batch in showing.batches:
         results = (row.results[0] for row in batch if row.record.tokens)
-        yield "".join([as_json(_example(result)) + "\n" for result in results])
+        yield "".join([as_json(_example(result), in_ascii=True) + "\n" for result in results])
 
 
 def _example(result: Tagged) -> dict[str, Any]:

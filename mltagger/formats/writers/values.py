@@ -15,8 +15,8 @@ _FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 
 
-def as_json(content: Any) -> str:
-    text = strict_json(content, ensure_ascii=False, check_circular=False, default=_as_text)
+def as_json(content: Any, in_ascii: bool = False) -> str:
+    text = strict_json(content, ensure_ascii=in_ascii, check_circular=False, default=_as_text)
     return _UNRULY.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
