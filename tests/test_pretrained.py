@@ -58,7 +58,8 @@ def test_texts_that_clearly_lack_a_rare_label_skip_the_deeper_layers(rare):
     results = rare.tag(texts)
     assert [bool(result.spans) for result in results] == [False, True, False, True, False]
 
-    encoder, words = Encoder(model.checkpoint, model.groups, whole=0), [r.tokens for r in results]
+    encoder = Encoder(model.checkpoint, model.groups, framing=model.framing)
+    words = [result.tokens for result in results]
     gated, _ = encoder.then(lambda *both: both, model._gate)(words)
     whole, lengths = encoder.then(lambda *both: both)(words)
     went_on = np.repeat([False, True, False, True, False], lengths)

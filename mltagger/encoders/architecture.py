@@ -70,7 +70,7 @@ _ONLY = {
     "auto_map": {},
 }
 _DEFAULT_EPSILON = 1e-12
-_LEAST_POSITIONS = 3  # A piece, and the marks before and after it.
+_LEAST_POSITIONS = 4  # A piece, and the marks before and after it.
 
 
 @dataclass(frozen=True)
@@ -142,6 +142,15 @@ class Architecture:
             # DistilBERT has no such key, and `transformers` ignores one.
             epsilon=_DEFAULT_EPSILON if family == "distilbert" else float(epsilon),
         )
+
+    @property
+    def openings(self) -> int:
+        """How many opening marks a window needs.
+
+        RoBERTa parks idle attention on the place after its mark, and what stands there loses nine
+        tenths of its own features. A second mark takes that place, in the first word's stead.
+        """
+        return 2 if self.family == "roberta" else 1
 
     def legacy(self) -> Architecture:
         """As keras-hub computed it, whatever the config said, for models of formats 1 and 2."""

@@ -13,7 +13,7 @@ import tensorflow as tf
 from tensorflow.python.eager import context
 
 from mltagger.encoders.checkpoint import Checkpoint
-from mltagger.encoders.network import BATCH_PIECES, Gate, Network
+from mltagger.encoders.network import AS_PUBLISHED, BATCH_PIECES, Framing, Gate, Network
 from mltagger.encoders.pieces import Splitter
 from mltagger.layers.onednn import is_available, quickest
 
@@ -30,7 +30,6 @@ class Encoder:
     Args:
         exact: Compute in float32, and not in the quickest arithmetic that the CPU has.
         legacy: Compute as for stored models of formats 1 and 2.
-        whole: A text of more words is read sentence by sentence. With None, none is.
 
     Attributes:
         size: How many features a word has.
@@ -44,17 +43,17 @@ class Encoder:
         groups: Sequence[Sequence[int]],
         exact: bool = False,
         legacy: bool = False,
-        whole: int | None = None,
+        framing: Framing = AS_PUBLISHED,
     ) -> None:
         weights = checkpoint.weights(legacy)
         kernels = quickest(checkpoint.width, weights.architecture.epsilon, exact)
         self._split = Splitter(checkpoint.tokenizer)
         self._embeddings = weights.pieces()  # It stays on disk, but for the rows that are used.
         marks = self._split.first, self._split.last
-        self._network = Network(weights, groups, marks, kernels, whole)
+        self._network = Network(weights, groups, marks, kernels, framing)
         self.size, self.arithmetic = self._network.size, kernels.arithmetic
         self.groups = groups
-        self.identity = [_VERSION, checkpoint.sha256, groups, self.arithmetic, legacy, whole]
+        self.identity = [_VERSION, checkpoint.sha256, groups, self.arithmetic, legacy, framing]
         self._directly = _as_written if is_available() else nullcontext
         self._pool = ThreadPoolExecutor(_CORES)  # Each thread keeps the kernels that it compiled.
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import tensorflow as tf
 
 from mltagger.encoders.checkpoint import Checkpoint
-from mltagger.encoders.network import Gate, Network
+from mltagger.encoders.network import Framing, Gate, Network
 from mltagger.encoders.pieces_graph.splitter import GraphSplitter
 from mltagger.layers.transformer import Kernels
 
@@ -17,8 +17,8 @@ class GraphEncoder(tf.Module):
         self,
         checkpoint: Checkpoint,
         groups: Sequence[Sequence[int]],
-        legacy: bool = False,
-        whole: int | None = None,
+        legacy: bool,
+        framing: Framing,
     ) -> None:
         super().__init__()
         weights = checkpoint.weights(legacy)
@@ -26,7 +26,7 @@ class GraphEncoder(tf.Module):
         self._kernels = Kernels(weights.architecture.epsilon)
         self._embeddings = self._kernels.hold(weights.pieces())
         marks = self._split.first, self._split.last
-        self._network = Network(weights, groups, marks, self._kernels, whole)
+        self._network = Network(weights, groups, marks, self._kernels, framing)
 
     def __call__(
         self, tokens: tf.Tensor, lengths: tf.Tensor, goes_on: Gate | None = None

@@ -22,10 +22,25 @@ _BATCHES_AT_ONCE = 4
 _RUN_ON_PIECES, _PIECES_A_WORD = 128, 4  # Windows need hold no more than a passage usually has.
 
 
+class Framing(NamedTuple):
+    """How texts are put before the encoder. The defaults are those of its makers.
+
+    Attributes:
+        whole: A text of more words is read sentence by sentence. With None, none is.
+        openings: How many times the opening mark stands before a window.
+    """
+
+    whole: int | None = None
+    openings: int = 1
+
+
+AS_PUBLISHED = Framing()
+
+
 class _Work(NamedTuple):
     """
     Attributes:
-        sizes, firsts: How many rows each window has, with its two marks; the index of its first.
+        sizes, firsts: How many rows each window has, with its marks; the index of its first.
         owners, shares: Each piece's word; for each word, the share of it that one piece is.
     """
 
@@ -56,8 +71,7 @@ class Network:
     """A word's features are the mean over its pieces, and over each group of layers.
 
     Layer 0 is the embeddings. Layers past the last one in `groups` are never read.
-    `marks` are the ids of the pieces that go before and after a window, and `whole` is as
-    `passages_of` takes it.
+    `marks` are the ids of the pieces that go before and after a window.
     """
 
     def __init__(
@@ -66,13 +80,14 @@ class Network:
         groups: Sequence[Sequence[int]],
         marks: Sequence[int],
         kernels: Kernels,
-        whole: int | None,
+        framing: Framing,
     ) -> None:
         shape = weights.architecture
         self._groups, self._heads, self._places = groups, shape.heads, len(shape.positions)
-        self._whole, self._window = whole, self._places - 2
-        if whole is not None:
-            self._window = min(self._window, max(_RUN_ON_PIECES, _PIECES_A_WORD * whole))
+        self._whole, self._openings = framing
+        self._window = self._places - self._openings - 1
+        if self._whole is not None:
+            self._window = min(self._window, max(_RUN_ON_PIECES, _PIECES_A_WORD * self._whole))
         self._width, self.size = shape.width, len(groups) * shape.width
         self._marks = kernels.hold(weights.pieces()[list(marks)])
         self._positions = kernels.hold(weights.positions())
@@ -106,7 +121,7 @@ class Network:
         start, stop, source = passages_of(tokens, lengths, self._whole)
         bounds = _bounds(counts)
         windows = cover(tf.gather(bounds, start), tf.gather(bounds, stop), self._window)
-        sizes, owners = windows.stop - windows.start + 2, runs(counts)[0]
+        sizes, owners = windows.stop - windows.start + (self._openings + 1), runs(counts)[0]
         work = _Work(windows, sizes, _bounds(sizes), owners, 1 / tf.cast(counts, tf.float32))
         table, every = tf.concat([self._marks, vectors], 0), tf.range(tf.size(sizes))
 
@@ -183,7 +198,7 @@ class Network:
 
         window = tf.gather(batch, window)
         start, stop, keep_start, keep_stop = (tf.gather(field, window) for field in work.windows)
-        piece = start + place - 1
+        piece = start + place - self._openings
         entry = tf.where(piece < start, 0, tf.where(piece < stop, piece + 2, 1))
         word = tf.gather(work.owners, tf.clip_by_value(piece, start, stop - 1))
         is_kept = (piece >= keep_start) & (piece < keep_stop)

@@ -18,8 +18,10 @@ import tiny_encoder
 from huggingface_hub import errors
 from hypothesis import given
 from hypothesis import strategies as st
+from tokenizers import Tokenizer, processors
 
 import mltagger
+from mltagger.core.text import Text
 from mltagger.encoders import choice, encoder
 from mltagger.encoders.checkpoint import Checkpoint
 from mltagger.encoders.windows import cover
@@ -44,6 +46,21 @@ def test_hidden_states_are_those_of_transformers(family, stock, workspace, monke
     shutil.copytree(RECORDED / family, folder, dirs_exist_ok=True)
     expected = json.loads((folder / "states.json").read_text())
     np.testing.assert_allclose(states(folder, 2), expected, atol=1e-4)
+
+
+def test_roberta_is_trained_and_run_with_a_second_mark_before_the_first_word(workspace):
+    folder = tiny_encoder.write(workspace / "encoder")
+    shutil.copytree(RECORDED / "roberta", folder, dirs_exist_ok=True)
+    # With `may` as the opening mark, a text can spell the second one out.
+    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+    marks = [{"ids": [4]}, {"seq": "A"}, {"ids": [3]}]
+    tokenizer.post_processor = processors.TemplateProcessing(marks)
+    tokenizer.save(str(folder / "tokenizer.json"))
+    mltagger.train(tiny.sentences(8), encoder="encoder", head_epochs=1, output_dir="run")
+    model = mltagger.load("run").model
+    plain = encoder.Encoder(model.checkpoint, model.groups).then(lambda *both: both)
+    expected = model.head(plain([["may", "good", "bad"]])[0][1:], [2])[0]
+    np.testing.assert_allclose(model.score([Text(["good", "bad"])]).words, expected, atol=1e-5)
 
 
 @pytest.mark.skipif(not onednn.is_available(), reason="TensorFlow has no oneDNN here")

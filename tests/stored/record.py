@@ -33,6 +33,7 @@ with contextlib.chdir(folder), tempfile.TemporaryDirectory() as runs:
         if method.reads("encoder"):
             tagger.model.settings = tagger.settings.replace(encoder=encoder)
             tagger.model.weights["exit"] = np.array(0, np.float32)  # So few texts set none.
+            tagger.model.framing = tagger.model.framing._replace(openings=2)  # As RoBERTa has.
         tagger.save(name)
         expected[name] = tagger.tag(TEXT)[0].as_dict()
     Path("expected.json").write_text(json.dumps(expected) + "\n")

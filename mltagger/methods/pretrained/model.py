@@ -17,7 +17,7 @@ from mltagger.core.text import MAX_TOKENS, Text
 from mltagger.encoders.checkpoint import Checkpoint
 from mltagger.encoders.choice import choose_encoder
 from mltagger.encoders.encoder import Encoder
-from mltagger.encoders.network import Gate
+from mltagger.encoders.network import Framing, Gate
 from mltagger.layers.segments import Segments
 from mltagger.methods.model import Fitted, Model
 from mltagger.methods.pretrained.decision import decide, goes_on, is_diffuse
@@ -40,7 +40,6 @@ class PretrainedModel(Model[PretrainedSettings]):
     """
     Attributes:
         groups: The encoder's layers, in the groups that are averaged. It runs no further.
-        whole: A text of more words is encoded sentence by sentence. None before format 5.
         weights: Those of `word_logits` and `decide`.
     """
 
@@ -48,7 +47,7 @@ class PretrainedModel(Model[PretrainedSettings]):
     uses_tensorflow = True
     checkpoint: Checkpoint
     groups: list[list[int]]
-    whole: int | None
+    framing: Framing
     weights: dict[str, np.ndarray]
     _store: FeatureStore | None = None
 
@@ -65,8 +64,10 @@ class PretrainedModel(Model[PretrainedSettings]):
         groups = layer_groups(
             min(settings.encoder_layers or depth, depth), self.labels.are_categories
         )
-        self.whole = words_read_whole(texts_of(data.train), self.labels)
-        encoder = Encoder(self.checkpoint, groups, not settings.encoder_bfloat16, whole=self.whole)
+        whole = words_read_whole(texts_of(data.train), self.labels)
+        self.framing = Framing(whole, self.checkpoint.architecture.openings)
+        exact = not settings.encoder_bfloat16
+        encoder = Encoder(self.checkpoint, groups, exact, framing=self.framing)
         store = FeatureStore(Path(settings.feature_cache or run.scratch).expanduser(), encoder)
         folds = Folds.of(data.train, self.labels, settings.random_seed)
         store.add(texts_of(folds.examples), encoder)
@@ -104,13 +105,13 @@ class PretrainedModel(Model[PretrainedSettings]):
     def graph(self) -> tf.Module:
         from mltagger.encoders.graph import GraphEncoder  # Only an export needs its tables.
 
-        encoder = GraphEncoder(self.checkpoint, self.groups, self._is_legacy, self.whole)
+        encoder = GraphEncoder(self.checkpoint, self.groups, self._is_legacy, self.framing)
         return _Graph(encoder, self.head, self._gate)
 
     def write(self, folder: Path) -> None:
         checkpoint = self.checkpoint
         record = {"name": self.settings.encoder, "commit": checkpoint.commit}
-        reading = {"groups": self.groups, "whole": self.whole}
+        reading = {"groups": self.groups} | self.framing._asdict()
         write_json(folder / _ENCODER, record | {"sha256": checkpoint.sha256} | reading)
         np.savez(folder / _WEIGHTS, allow_pickle=False, **self.weights)
 
@@ -126,7 +127,8 @@ class PretrainedModel(Model[PretrainedSettings]):
                 "again."
             )
         self._use(checkpoint)
-        self.groups, self.whole = stored["groups"], stored.get("whole")
+        self.groups = stored["groups"]
+        self.framing = Framing(**{key: stored[key] for key in Framing._fields if key in stored})
         with (folder / _WEIGHTS).open("rb") as file, np.load(file) as arrays:
             self.weights = dict(arrays)
         if lacking := {"mean", "scale", "hidden", "logit", "thresholds"} - self.weights.keys():
@@ -144,7 +146,7 @@ class PretrainedModel(Model[PretrainedSettings]):
     @functools.cached_property
     def _tagging(self) -> Callable[[Sequence[Sequence[str]]], tuple[np.ndarray, np.ndarray]]:
         exact = self._is_legacy or not self.settings.encoder_bfloat16
-        encoder = Encoder(self.checkpoint, self.groups, exact, self._is_legacy, self.whole)
+        encoder = Encoder(self.checkpoint, self.groups, exact, self._is_legacy, self.framing)
         return encoder.then(self.head, self._gate)
 
     def _use(self, checkpoint: Checkpoint) -> None:
