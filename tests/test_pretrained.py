@@ -2,6 +2,7 @@ import json
 import random
 import shutil
 from pathlib import Path
+from string import ascii_lowercase
 
 import numpy as np
 import pytest
@@ -209,6 +210,19 @@ def test_corrections_teach_a_word_that_text_labels_do_not(settings, method):
     (result,) = tagger.tag("good cell binds bad")
     assert (result.labels[0], result.labels[-1], tagger.zero_shot) == ("O", "C", False)
     assert tagger.run_results["dev_sent_count"] <= len(train)
+
+
+def test_corrections_that_follow_no_pattern_hold_and_leave_other_texts_alone(settings):
+    draw = random.Random(0)
+    words = [["".join(draw.sample(ascii_lowercase, 3)) for _ in range(4)] for _ in range(12)]
+    marks = [draw.sample(["C", "O", "O", "O"], 4) for _ in words]
+    address = ["a", "ann@example.org", "may"], ["O", "C", "C"]
+    corrections = [*zip(words, marks, strict=True), address]
+    mltagger.train(TRAIN, corrections=corrections, output_dir="run", **settings)
+    tagger = mltagger.load("run")
+    # Nothing is kept of an address.
+    assert [r.labels for r in tagger.tag([*words, address[0]])] == [*marks, ["O", "O", "C"]]
+    assert tagger.evaluate(DEV)["tok_0_f"] > 0.9
 
 
 def test_correcting_every_labelled_text_is_not_taken_for_a_bad_model(settings, caplog):

@@ -19,6 +19,7 @@ from mltagger.methods import METHODS
 from mltagger.storage.model import FORMAT_VERSION
 
 TEXT = "The café may bind IL-2, perhaps unseen."
+CORRECTION = {"text": TEXT, "text_labels": ["C"], "spans": [[13, 17, "C"], [32, 38, "C"]]}
 
 folder = Path(__file__).parent / str(FORMAT_VERSION)
 folder.mkdir()
@@ -29,7 +30,8 @@ with contextlib.chdir(folder), tempfile.TemporaryDirectory() as runs:
     shutil.copytree(encoder, Path(runs, "encoder"))
     for name, method in METHODS.items():
         data = tiny.as_spans(flags) if method.supervised else flags
-        tagger = tiny.fit(name, data, Path(runs), name)
+        more = {"corrections": [CORRECTION]} if method.cross_fits else {}
+        tagger = tiny.fit(name, data, Path(runs), name, **more)
         if method.reads("encoder"):
             tagger.model.settings = tagger.settings.replace(encoder=encoder)
             tagger.model.weights["exit"] = np.array(0, np.float32)  # So few texts set none.

@@ -9,6 +9,7 @@ from mltagger.core.scores import Scores, flagging_mask
 from mltagger.layers.segments import Segments
 from mltagger.layers.verdict import agreeing, smoothed, spread, strongest, text_logits, text_scores
 from mltagger.methods.pretrained.head import Weights, merged, word_logits
+from mltagger.methods.pretrained.reminders import recalled
 from mltagger.methods.pretrained.settings import PretrainedSettings
 
 _LEAN, _SUREST = 0.2, 0.999
@@ -16,9 +17,18 @@ _ROUNDING = 1e-3
 _LONG, _SMOOTHINGS, _SOFTER = 100, 2, 0.5
 
 
+def logits_of(weights: Weights, features: tf.Tensor) -> tf.Tensor:
+    """A finished model's `[tokens, groups, labels]`."""
+    logits = word_logits(weights, features)[:, :, 0]
+    if "keys" not in weights:
+        return logits
+    others = [[0, 0], [0, len(weights["hidden"]) - 1], [0, 0]]
+    return logits + tf.pad(recalled(weights, features)[:, None], others)
+
+
 def goes_on(weights: Weights, features: tf.Tensor, lengths: tf.Tensor) -> tf.Tensor:
     """For each word, whether `decide` may read more of its text than the first group's features."""
-    logits = word_logits(merged(weights, 1), features)[:, :, 0]
+    logits = logits_of({**weights, **merged(weights, 1)}, features)
     return _in_doubt(logits, Segments(lengths), weights["exit"] - _ROUNDING)
 
 

@@ -18,6 +18,7 @@ from mltagger.methods.pretrained.features import FeatureStore
 from mltagger.methods.pretrained.folds import Folds
 from mltagger.methods.pretrained.head import Weights, merged, word_logits
 from mltagger.methods.pretrained.learner import HeadLearner
+from mltagger.methods.pretrained.reminders import reminders
 from mltagger.methods.pretrained.settings import PretrainedSettings
 from mltagger.training.loop import run_epochs
 from mltagger.training.run import Run
@@ -51,6 +52,11 @@ def cross_fit(
     )
     unseen = _out_of_fold(heads, store, train, [*enumerate(folds), *enumerate(marked)])
     weights, (words, texts) = _calibrated(heads, unseen, labels, settings)
+
+    def flags(logits: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+        return np.asarray(decide(logits, Segments(lengths), weights, labels, settings).words) >= 0.5
+
+    weights |= reminders(train, store, weights, flags)
     # Corrected texts come last, and stay out of the scores.
     held = unseen.examples[: sum(map(len, folds))]
     scores = Scores(words[: sum(len(e.tokens) for e in held)], texts[: len(held)])

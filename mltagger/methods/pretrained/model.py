@@ -20,10 +20,9 @@ from mltagger.encoders.encoder import Encoder
 from mltagger.encoders.network import Framing, Gate
 from mltagger.layers.segments import Segments
 from mltagger.methods.model import Fitted, Model
-from mltagger.methods.pretrained.decision import decide, goes_on, is_diffuse
+from mltagger.methods.pretrained.decision import decide, goes_on, is_diffuse, logits_of
 from mltagger.methods.pretrained.features import FeatureStore
 from mltagger.methods.pretrained.folds import Folds
-from mltagger.methods.pretrained.head import word_logits
 from mltagger.methods.pretrained.settings import PretrainedSettings
 from mltagger.system.files import read_json, write_json
 from mltagger.system.log import log
@@ -40,7 +39,7 @@ class PretrainedModel(Model[PretrainedSettings]):
     """
     Attributes:
         groups: The encoder's layers, in the groups that are averaged. It runs no further.
-        weights: Those of `word_logits` and `decide`.
+        weights: Those of `logits_of` and `decide`.
     """
 
     chunk_tokens = 8_000
@@ -99,7 +98,7 @@ class PretrainedModel(Model[PretrainedSettings]):
 
     def head(self, features: tf.Tensor, lengths: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
         """The scores of words and of texts."""
-        logits = word_logits(self.weights, features)[:, :, 0]
+        logits = logits_of(self.weights, features)
         return decide(logits, Segments(lengths), self.weights, self.labels, self.settings)[:2]
 
     def graph(self) -> tf.Module:
