@@ -52,6 +52,9 @@ def _tweets(phrase_file: Path, tweet_file: Path, polarity: str) -> Iterator[Reco
         texts[tweet].add(text)
         if label == polarity:
             marked[tweet].update(range(int(first), int(last) + 1))
+    if not (labels and marked):
+        empty = phrase_file if labels else tweet_file
+        raise UserError(f"{empty} has no {polarity} rows. {_WHERE_FROM}")
     for tweet, label_set in labels.items():
         if len(label_set) > 1 or len(texts[tweet]) > 1:
             continue

@@ -95,6 +95,12 @@ def test_semeval_takes_sentence_labels_apart_from_phrases(cli, read, corpus, pos
     assert (second.labels, second.tokens) == (("0",), ["It", "’s", '"', "#noon", '"'])
 
 
+def test_an_empty_semeval_file_is_named(cli):
+    write(SEMEVAL | {"twitter-test-gold-A.tsv": ""})
+    outcome = cli("prepare", "semeval13_pos", "out", "--corpus_source=official")
+    assert "twitter-test-gold-A.tsv has no positive rows" in outcome.err
+
+
 def test_a_bad_semeval_row_is_named(cli):
     write(SEMEVAL | {"twitter-dev-gold-B.tsv": TWEETS + "4\t9\tpositive\n"})
     outcome = cli("prepare", "semeval13_pos", "out", "--corpus_source=official")
