@@ -2,6 +2,8 @@
 VERSION := $(shell cat .python-version)
 PYTHON ?= python$(VERSION)
 BIN := .venv/bin
+# The tests start many processes, and each would compile TensorFlow from its source again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test lint bench clean
 
