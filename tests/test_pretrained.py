@@ -163,6 +163,16 @@ def test_categories_need_no_flag_and_a_text_with_none_shows_no_word(cli, setting
         assert label == "other" or any(word in span["text"] for span in result["spans"])
 
 
+def test_neutral_sentences_have_no_vote_where_no_label_means_none(settings):
+    words = ("good", "praise"), ("bad", "fault"), ("may", "request")
+    tagger = mltagger.train(tiny.moods(400, words=words), **settings)
+    padding = 5 * "The shop opens at nine. We walked by the river. Her uncle wrote a few words. "
+    texts = [f"The cell binds a {word} protein. " for word, _ in words]
+    for alone, padded in zip(*map(tagger.tag, [texts, [x + padding for x in texts]]), strict=True):
+        assert flagged(padded) == flagged(alone)
+        assert padded.label_scores == pytest.approx(alone.label_scores, abs=0.02)
+
+
 def test_opposites_both_have_words_unless_one_is_named(settings):
     reviews = tiny.moods(120, words=(("good", "pos"), ("bad", "neg")))
     texts = ["a good cell", "a bad cell"]

@@ -53,10 +53,10 @@ class Segments:
         return highest + tf.math.log(self.sum(tf.exp(values - self.spread(highest))))
 
     def shifted(self, values: tf.Tensor, by: int) -> tf.Tensor:
-        """For each row of a matrix, the row `by` places on in its sentence, or else zeros."""
+        """For each row, the row `by` places on in its sentence, or else zeros."""
         is_there = (self.remaining if by > 0 else self.positions) >= abs(by)
         rows = tf.where(is_there, self.rows + (by + 1), 0)
-        return tf.gather(tf.pad(values, [[1, 0], [0, 0]]), rows)
+        return tf.gather(tf.pad(values, [[1, 0], *[[0, 0]] * (len(values.shape) - 1)]), rows)
 
     def min(self, values: tf.Tensor) -> tf.Tensor:
         return tf.math.unsorted_segment_min(values, self.ids, self.count)

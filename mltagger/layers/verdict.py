@@ -13,13 +13,15 @@ _LOWEST = -1e9
 _UNDER_THE_TOP = 0.99
 
 
-def text_logits(logits: tf.Tensor, segments: Segments, labels: Labels) -> tf.Tensor:
+def text_logits(
+    logits: tf.Tensor, segments: Segments, labels: Labels, strengths: tf.Tensor | None = None
+) -> tf.Tensor:
     """From the words' `[tokens, ..., labels]` to `[texts, ..., labels]`, whatever the length.
 
-    A text has a label as strongly as its strongest word does. Between `one` of several labels
-    all the words vote, through their logsumexps, in which the length cancels.
+    A text has a label as strongly as its strongest word does, by `strengths` if given. Between
+    `one` of several labels all the words vote, through their logsumexps, in which length cancels.
     """
-    highest = segments.max(logits)
+    highest = segments.max(logits if strengths is None else strengths)
     if labels.kind == "any":
         return highest
     pooled = segments.logsumexp(logits)
@@ -60,12 +62,13 @@ def spread(scores: tf.Tensor, segments: Segments, forward: float, back: float) -
 
 
 def smoothed(values: tf.Tensor, segments: Segments) -> tf.Tensor:
-    """The mean of each row and its neighbours in the text."""
+    """The mean of each row and its neighbours in the text, twice over."""
 
     def summed(rows: tf.Tensor) -> tf.Tensor:
         return segments.shifted(rows, -1) + rows + segments.shifted(rows, 1)
 
-    return summed(values) / summed(tf.ones_like(values[:, :1]))
+    counts = summed(tf.ones_like(values[..., :1]))
+    return summed(summed(values) / counts) / counts
 
 
 def agreeing(

@@ -38,4 +38,9 @@ with contextlib.chdir(folder), tempfile.TemporaryDirectory() as runs:
             tagger.model.framing = tagger.model.framing._replace(openings=2)  # As RoBERTa has.
         tagger.save(name)
         expected[name] = tagger.tag(TEXT)[0].as_dict()
+    topics = tiny.moods(40, words=(("good", "a"), ("bad", "b"), ("may", "c"), ("cell", "none")))
+    tagger = tiny.fit("pretrained", topics, Path(runs), "categories")
+    tagger.model.settings = tagger.settings.replace(encoder=encoder)
+    tagger.save("categories")
+    expected["categories"] = tagger.tag(TEXT)[0].as_dict()
     Path("expected.json").write_text(json.dumps(expected) + "\n")

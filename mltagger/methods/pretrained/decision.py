@@ -1,9 +1,13 @@
 """From the heads' word logits to `Scores`."""
 
+from collections.abc import Sequence
+from enum import IntEnum
+
 import numpy as np
 import tensorflow as tf
 
 from mltagger.core.calibration import centred
+from mltagger.core.example import Example
 from mltagger.core.labels import Labels
 from mltagger.core.scores import Scores, flagging_mask
 from mltagger.layers.segments import Segments
@@ -14,7 +18,25 @@ from mltagger.methods.pretrained.settings import PretrainedSettings
 
 _LEAN, _SUREST = 0.2, 0.999
 _ROUNDING = 1e-3
-_LONG, _SMOOTHINGS, _SOFTER = 100, 2, 0.5
+_LONG, _SOFTER = 100, 0.5
+
+
+class Evidence(IntEnum):
+    """What a label rests on: a word, as a hedge does; passages, as a long review; or a phrase."""
+
+    WORDS, PASSAGES, PHRASES = range(3)
+
+    @staticmethod
+    def of(examples: Sequence[Example], labels: Labels) -> Evidence:
+        if labels.kind != "one":
+            return Evidence.WORDS
+        if labels.are_categories:
+            return Evidence.PHRASES
+        return Evidence.PASSAGES if are_long(examples) else Evidence.WORDS
+
+
+def are_long(examples: Sequence[Example]) -> bool:
+    return np.median([len(example.tokens) for example in examples]) >= _LONG
 
 
 def logits_of(weights: Weights, features: tf.Tensor) -> tf.Tensor:
@@ -36,21 +58,16 @@ def _in_doubt(logits: tf.Tensor, segments: Segments, least: float) -> tf.Tensor:
     return segments.spread(segments.max(logits[:, 0, 0]) >= least)
 
 
-def is_diffuse(labels: Labels, lengths: np.ndarray) -> bool:
-    """Whether a label rests on many passages, as a long review's does, and not on a few words."""
-    return labels.kind == "one" and not labels.are_categories and np.median(lengths) >= _LONG
-
-
 def word_chances(
     logits: tf.Tensor,
     segments: Segments,
     settings: PretrainedSettings,
     spreads: bool,
-    diffuse: bool,
+    evidence: Evidence,
 ) -> tf.Tensor:
     """From `[tokens, groups, labels]` to `[tokens, labels]`, before any threshold."""
     means = tf.reduce_mean(logits, 1)
-    for _ in range(_SMOOTHINGS if spreads and diffuse else 0):
+    if spreads and evidence == Evidence.PASSAGES:
         means = smoothed(means, segments)
     chances = _spread(means, segments, settings) if spreads else tf.sigmoid(means)
     # Beside a word that is sure, the others need more.
@@ -62,10 +79,12 @@ def _spread(logits: tf.Tensor, segments: Segments, settings: PretrainedSettings)
     return spread(tf.sigmoid(logits), segments, settings.spread_forward, settings.spread_back)
 
 
-def pooled(logits: tf.Tensor, segments: Segments, labels: Labels, diffuse: bool) -> tf.Tensor:
+def pooled(logits: tf.Tensor, segments: Segments, labels: Labels, evidence: Evidence) -> tf.Tensor:
     """From `[tokens, groups, labels]` to `[texts, labels]`, before calibration."""
-    votes = logits * _SOFTER if diffuse else logits
-    return tf.reduce_mean(text_logits(votes, segments, labels), 1)
+    votes = logits * _SOFTER if evidence == Evidence.PASSAGES else logits
+    is_phrasal = evidence == Evidence.PHRASES and labels.none is not None
+    strengths = smoothed(votes, segments) if is_phrasal else None
+    return tf.reduce_mean(text_logits(votes, segments, labels, strengths), 1)
 
 
 def decide(
@@ -86,9 +105,9 @@ def decide(
     if "exit" in weights:
         is_deep = _in_doubt(logits, segments, weights["exit"])
         logits = tf.where(is_deep[:, None, None], logits, logits[:, :1])
-    diffuse = bool(weights.get("diffuse", False))
-    words = word_chances(logits, segments, settings, bool(weights["spreads"]), diffuse)
-    scaled = pooled(logits, segments, labels, diffuse) * weights["text_scale"]
+    evidence = Evidence(int(weights.get("evidence", weights.get("diffuse", 0))))  # Formats 5 and 6.
+    words = word_chances(logits, segments, settings, bool(weights["spreads"]), evidence)
+    scaled = pooled(logits, segments, labels, evidence) * weights["text_scale"]
     shifted = scaled + weights["text_shift"]
     if labels.kind == "one":  # Lifting a rare label takes from the others, and not from none.
         lift = strongest(shifted, labels) - strongest(scaled, labels)

@@ -12,7 +12,7 @@ from mltagger.core.scores import Scores
 from mltagger.layers.segments import Segments
 from mltagger.methods.model import Fitted, HeldOut
 from mltagger.methods.pretrained import calibration
-from mltagger.methods.pretrained.decision import decide, is_diffuse, pooled, word_chances
+from mltagger.methods.pretrained.decision import Evidence, decide, pooled, word_chances
 from mltagger.methods.pretrained.depth import choose_depth
 from mltagger.methods.pretrained.features import FeatureStore
 from mltagger.methods.pretrained.folds import Folds
@@ -51,7 +51,7 @@ def cross_fit(
         _thinned(each, train, len(labels.names)) for each in (dealt.plain, dealt.corrected)
     )
     unseen = _out_of_fold(heads, store, train, [*enumerate(folds), *enumerate(marked)])
-    weights, (words, texts) = _calibrated(heads, unseen, labels, settings)
+    weights, (words, texts) = _calibrated(heads, unseen, labels, dealt.evidence, settings)
 
     def flags(logits: np.ndarray, lengths: np.ndarray) -> np.ndarray:
         return np.asarray(decide(logits, Segments(lengths), weights, labels, settings).words) >= 0.5
@@ -64,16 +64,19 @@ def cross_fit(
 
 
 def _calibrated(
-    heads: Weights, unseen: _Unseen, labels: Labels, settings: PretrainedSettings
+    heads: Weights,
+    unseen: _Unseen,
+    labels: Labels,
+    evidence: Evidence,
+    settings: PretrainedSettings,
 ) -> tuple[dict[str, np.ndarray], list[np.ndarray]]:
     """The model's weights, and the scores of the unseen words and texts."""
     examples, logits = unseen
     lengths = np.array([len(example.tokens) for example in examples])
     targets, segments = np.array([example.targets for example in examples]), Segments(lengths)
     groups, is_taught = logits.shape[1], any(example.corrected for example in examples)
-    diffuse = is_diffuse(labels, lengths)
     by_depth = [
-        pooled(logits[:, : n + 1], segments, labels, diffuse).numpy() for n in range(groups)
+        pooled(logits[:, : n + 1], segments, labels, evidence).numpy() for n in range(groups)
     ]
     exit_logit = None
     if settings.encoder_layers is None:
@@ -81,7 +84,7 @@ def _calibrated(
     scale, shift = calibration.text_calibration(by_depth[groups - 1], targets, labels)
 
     def cut(spreads: bool) -> tuple[float, bool, np.ndarray]:
-        chances = word_chances(logits[:, :groups], segments, settings, spreads, diffuse).numpy()
+        chances = word_chances(logits[:, :groups], segments, settings, spreads, evidence).numpy()
         cuts, merit = calibration.word_thresholds(chances, lengths, targets), 0.0
         if is_taught:
             cuts, merit = calibration.with_marks(cuts, chances, lengths, word_targets_of(examples))
@@ -89,7 +92,7 @@ def _calibrated(
 
     # Marked words also show whether a score should spread to its neighbours.
     _, spreads, thresholds = max(cut(True), cut(False)) if is_taught else cut(True)
-    weights = merged(heads, groups) | {"spreads": np.array(spreads), "diffuse": np.array(diffuse)}
+    weights = merged(heads, groups) | {"spreads": np.array(spreads), "evidence": np.array(evidence)}
     weights |= {"text_scale": scale, "text_shift": shift, "thresholds": thresholds}
     if exit_logit is not None:
         weights["exit"] = np.array(exit_logit, np.float32)

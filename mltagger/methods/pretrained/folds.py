@@ -1,4 +1,4 @@
-"""Dealing the training texts into folds, and adding the names of categories as texts."""
+"""Dealing the training texts into folds, and adding texts that every fold learns from."""
 
 import re
 from collections.abc import Sequence
@@ -8,36 +8,51 @@ import numpy as np
 
 from mltagger.core.example import Example
 from mltagger.core.labels import Labels
+from mltagger.core.scores import flagging_mask
 from mltagger.core.text import Text
+from mltagger.core.tokeniser import Tokeniser
+from mltagger.methods.pretrained import background
+from mltagger.methods.pretrained.decision import Evidence
 from mltagger.training.split import draw_folds
 
 FOLDS = 4
 _NAME_COPIES = 4
+_TEXTS_FOR_EACH_NEUTRAL = 8
 
 
 class Folds(NamedTuple):
     """
     Attributes:
-        examples: The training examples, and then the names.
+        examples: The training examples, then the names of categories, then neutral sentences.
         plain, corrected: For each fold, the indices of the training examples that it holds out.
         fold_of: For each example, the fold that must not learn from it, or -1.
+        evidence: What the training examples' labels rest on.
     """
 
     examples: list[Example]
     plain: list[list[int]]
     corrected: list[list[int]]
     fold_of: np.ndarray
+    evidence: Evidence
 
     @classmethod
     def of(cls, train: Sequence[Example], labels: Labels, seed: int) -> Self:
         plain = draw_folds(train, FOLDS, seed)
         marked = [index for index, example in enumerate(train) if example.corrected]
         corrected = [marked[fold::FOLDS] for fold in range(FOLDS)]
-        examples = [*train, *_names(labels)]
+        examples, evidence = [*train, *_names(labels)], Evidence.of(train, labels)
+        # A lone label may well be one that plain sentences have, and a long text drowns them.
+        if not labels.is_binary and evidence != Evidence.PASSAGES:
+            examples += _neutral(labels, len(train) // _TEXTS_FOR_EACH_NEUTRAL)
         fold_of = np.full(len(examples), -1)
         for fold in range(FOLDS):
             fold_of[plain[fold] + corrected[fold]] = fold
-        return cls(examples, plain, corrected, fold_of)
+        return cls(examples, plain, corrected, fold_of, evidence)
+
+
+def _neutral(labels: Labels, most: int) -> list[Example]:
+    targets, tokenise = 1 - flagging_mask(labels), Tokeniser()
+    return [Example(tokenise(sentence), targets) for sentence in background.SENTENCES[:most]]
 
 
 def _names(labels: Labels) -> list[Example]:

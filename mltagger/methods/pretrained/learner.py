@@ -71,6 +71,7 @@ class HeadLearner(VariableLearner):
         )
         self._lengths = np.array([len(example.tokens) for example in train], np.int32)
         self._targets = np.array([example.targets for example in train], np.float32)
+        self._share_without_label = 1 - self._targets.any(1).mean()
         self._learns = (folds[:, None] != np.arange(FOLDS)).astype(np.float32)
         logs = np.log(self._lengths.clip(*np.quantile(self._lengths, [0.05, 0.95])))
         self._sizes = ((logs - logs.mean()) * _SPEED).astype(np.float32)
@@ -151,12 +152,12 @@ class HeadLearner(VariableLearner):
         with tf.GradientTape() as tape:
             words = word_logits(self.variables, features, segments.spread(dropout))
             texts = segments.logsumexp(words) + sizes[:, None, None, None] * self._learned["length"]
-            losses = text_losses(texts * flagging_mask(labels), targets[:, None, None], labels)
+            losses = self._text_losses(texts, targets)
             if labels.kind == "one" and labels.are_categories:
                 # A topic shows in most of a text's words, so their mean must tell it too.
                 means = segments.sum(words) / tf.cast(lengths, tf.float32)[:, None, None, None]
                 means += self._learned["mean_bias"] * _SPEED + np.log(self._lengths.mean())
-                losses += text_losses(means * flagging_mask(labels), targets[:, None, None], labels)
+                losses += self._text_losses(means, targets)
             if self._is_taught:
                 # Or the few texts that are marked from end to end would outweigh the rest.
                 marks = segments.sum(tf.reduce_sum(tf.cast(word_targets == 1, tf.float32), 1))
@@ -167,3 +168,12 @@ class HeadLearner(VariableLearner):
         for name in ("hidden", "logit") if self._decay else ():
             self._learned[name].assign(self._learned[name] * (1 - rate * self._decay))
         return loss
+
+    def _text_losses(self, logits: tf.Tensor, targets: tf.Tensor) -> tf.Tensor:
+        logits *= flagging_mask(self._labels)
+        if self._labels.kind == "one" and self._share_without_label:
+            # No label means none, so the neutral sentences need a column of their own.
+            none = math.log(self._share_without_label)
+            logits = tf.pad(logits, [[0, 0], [0, 0], [0, 0], [0, 1]], constant_values=none)
+            targets = tf.concat([targets, 1 - tf.reduce_sum(targets, 1, True)], 1)
+        return text_losses(logits, targets[:, None, None], self._labels)

@@ -1,7 +1,6 @@
 """A frozen pretrained encoder, and a small head that learns words from the labels of texts."""
 
 import functools
-import math
 from collections.abc import Callable, Sequence
 from itertools import chain
 from pathlib import Path
@@ -11,7 +10,6 @@ import tensorflow as tf
 
 from mltagger.core.errors import UserError
 from mltagger.core.example import Dataset, Example, texts_of
-from mltagger.core.labels import Labels
 from mltagger.core.scores import Scores
 from mltagger.core.text import MAX_TOKENS, Text
 from mltagger.encoders.checkpoint import Checkpoint
@@ -20,7 +18,7 @@ from mltagger.encoders.encoder import Encoder
 from mltagger.encoders.network import Framing, Gate
 from mltagger.layers.segments import Segments
 from mltagger.methods.model import Fitted, Model
-from mltagger.methods.pretrained.decision import decide, goes_on, is_diffuse, logits_of
+from mltagger.methods.pretrained.decision import are_long, decide, goes_on, logits_of
 from mltagger.methods.pretrained.features import FeatureStore
 from mltagger.methods.pretrained.folds import Folds
 from mltagger.methods.pretrained.settings import PretrainedSettings
@@ -32,7 +30,6 @@ from mltagger.training.run import Run
 _ENCODER, _WEIGHTS = "encoder.json", "weights.npz"
 _GROUPS = 3
 _TINY = 1e-7
-_USUAL_PERCENT, _ROUND = 95, 8  # A round number lets like data share a feature cache.
 
 
 class PretrainedModel(Model[PretrainedSettings]):
@@ -63,7 +60,8 @@ class PretrainedModel(Model[PretrainedSettings]):
         groups = layer_groups(
             min(settings.encoder_layers or depth, depth), self.labels.are_categories
         )
-        whole = words_read_whole(texts_of(data.train), self.labels)
+        # A long text's topic or verdict shows better where its sentences are read together.
+        whole = MAX_TOKENS if self.labels.kind == "one" and are_long(data.train) else 0
         self.framing = Framing(whole, self.checkpoint.architecture.openings)
         exact = not settings.encoder_bfloat16
         encoder = Encoder(self.checkpoint, groups, exact, framing=self.framing)
@@ -164,14 +162,6 @@ def layer_groups(depth: int, categories: bool) -> list[list[int]]:
     if categories:
         groups = [*np.array_split(layers[depth // _GROUPS : -1], _GROUPS - 1), layers[-1:]]
     return [group.tolist() for group in groups if len(group)]
-
-
-def words_read_whole(texts: Sequence[Text], labels: Labels) -> int:
-    """A topic, or a long review's verdict, shows better where sentences are read together."""
-    lengths = np.array([len(text.tokens) for text in texts])
-    if labels.are_categories:
-        return math.ceil(np.percentile(lengths, _USUAL_PERCENT) / _ROUND) * _ROUND
-    return MAX_TOKENS if is_diffuse(labels, lengths) else 0
 
 
 class _Graph(tf.Module):
