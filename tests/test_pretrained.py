@@ -222,6 +222,16 @@ def test_corrections_teach_a_word_that_text_labels_do_not(settings, method):
     assert tagger.run_results["dev_sent_count"] <= len(train)
 
 
+def test_corrections_teach_that_a_span_runs_on_after_one_word_and_not_another(settings):
+    corrections = [
+        (tokens, ["C" if x == "may" else y for x, y in zip(["", *tokens], labels, strict=False)])
+        for tokens, labels in TRAIN[1:120:2]
+    ]
+    tagger = mltagger.train(TRAIN, corrections=corrections, **settings)
+    results = tagger.tag(["The tissue may bind a cell", "The tissue Perhaps binds a cell"])
+    assert list(map(flagged, results)) == [[("may bind", "C")], [("Perhaps", "C")]]
+
+
 def test_corrections_that_follow_no_pattern_hold_and_leave_other_texts_alone(settings):
     draw = random.Random(0)
     words = [["".join(draw.sample(ascii_lowercase, 3)) for _ in range(4)] for _ in range(12)]
@@ -233,6 +243,9 @@ def test_corrections_that_follow_no_pattern_hold_and_leave_other_texts_alone(set
     # Nothing is kept of an address.
     assert [r.labels for r in tagger.tag([*words, address[0]])] == [*marks, ["O", "O", "C"]]
     assert tagger.evaluate(DEV)["tok_0_f"] > 0.9
+    served = tf.saved_model.load(tagger.export("served")).signatures["tokens"]
+    labels = served(tokens=tf.constant(list(map("\t".join, words))))["labels"]
+    assert labels.numpy().astype(str).tolist() == marks
 
 
 def test_correcting_every_labelled_text_is_not_taken_for_a_bad_model(settings, caplog):

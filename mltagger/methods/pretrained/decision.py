@@ -39,9 +39,9 @@ def are_long(examples: Sequence[Example]) -> bool:
     return np.median([len(example.tokens) for example in examples]) >= _LONG
 
 
-def logits_of(weights: Weights, features: tf.Tensor) -> tf.Tensor:
+def logits_of(weights: Weights, features: tf.Tensor, segments: Segments) -> tf.Tensor:
     """A finished model's `[tokens, groups, labels]`."""
-    logits = word_logits(weights, features)[:, :, 0]
+    logits = word_logits(weights, features, segments)[:, :, 0]
     if "keys" not in weights:
         return logits
     others = [[0, 0], [0, len(weights["hidden"]) - 1], [0, 0]]
@@ -50,8 +50,9 @@ def logits_of(weights: Weights, features: tf.Tensor) -> tf.Tensor:
 
 def goes_on(weights: Weights, features: tf.Tensor, lengths: tf.Tensor) -> tf.Tensor:
     """For each word, whether `decide` may read more of its text than the first group's features."""
-    logits = logits_of({**weights, **merged(weights, 1)}, features)
-    return _in_doubt(logits, Segments(lengths), weights["exit"] - _ROUNDING)
+    segments = Segments(lengths)
+    logits = logits_of({**weights, **merged(weights, 1)}, features, segments)
+    return _in_doubt(logits, segments, weights["exit"] - _ROUNDING)
 
 
 def _in_doubt(logits: tf.Tensor, segments: Segments, least: float) -> tf.Tensor:

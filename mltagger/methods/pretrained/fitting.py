@@ -118,5 +118,7 @@ def _out_of_fold(
     for fold, indices in folds:
         for chunk in chunks((train[index] for index in indices), _CHUNK_TOKENS):
             examples += chunk
-            logits.append(word_logits(heads, store.of(texts_of(chunk)))[:, :, fold].numpy())
+            segments = Segments([len(example.tokens) for example in chunk])
+            every_fold = word_logits(heads, store.of(texts_of(chunk)), segments)
+            logits.append(every_fold[:, :, fold].numpy())
     return _Unseen(examples, np.concatenate(logits))

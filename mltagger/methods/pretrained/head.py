@@ -6,10 +6,18 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
+from mltagger.layers.segments import Segments
+
 type Weights = Mapping[str, Any]  # Arrays or variables.
 
+# Output weights for what a word adds to its neighbours, and where that word stands from them.
+LENDING = {"to_next": -1, "to_previous": 1}
+OUTPUTS = ("logit", *LENDING)
 
-def word_logits(weights: Weights, features: tf.Tensor, dropout: Any = 1.0) -> tf.Tensor:
+
+def word_logits(
+    weights: Weights, features: tf.Tensor, segments: Segments, dropout: Any = 1.0
+) -> tf.Tensor:
     """From `[tokens, groups * width]` to `[tokens, groups, folds, labels]`.
 
     Each group of encoder layers has, for each fold, a classifier with one hidden layer. Each must
@@ -18,7 +26,8 @@ def word_logits(weights: Weights, features: tf.Tensor, dropout: Any = 1.0) -> tf
 
     Args:
         weights: `mean` and `scale` standardise the features. `hidden` is `[groups, width, folds *
-            units]`, `logit` is `[groups, folds * units, labels]`, and each has a `_bias`.
+            units]`, `logit` is `[groups, folds * units, labels]`, and each has a `_bias`. A head that
+            learns from marked words also has those of `LENDING`, shaped like `logit`.
     """
     groups, folds, labels = weights["logit_bias"].shape
     inputs = (tf.cast(features, tf.float32) - weights["mean"]) * (weights["scale"] * dropout)
@@ -28,8 +37,13 @@ def word_logits(weights: Weights, features: tf.Tensor, dropout: Any = 1.0) -> tf
     )
     units = hidden.shape[2] // folds
     hidden = tf.transpose(tf.reshape(hidden, [groups, -1, folds, units]), [0, 2, 1, 3])
-    logits = hidden @ tf.reshape(weights["logit"], [groups, folds, units, labels])
-    return tf.transpose(logits, [2, 0, 1, 3]) + weights["logit_bias"]
+
+    def output(name: str) -> tf.Tensor:
+        kernel = tf.reshape(weights[name], [groups, folds, units, labels])
+        return tf.transpose(hidden @ kernel, [2, 0, 1, 3])
+
+    lent = (segments.shifted(output(name), by) for name, by in LENDING.items() if name in weights)
+    return sum(lent, output("logit") + weights["logit_bias"])
 
 
 def first_weights(
@@ -56,6 +70,5 @@ def merged(weights: Weights, groups: int) -> dict[str, np.ndarray]:
         "scale": weights["scale"][:size],
         "hidden": weights["hidden"][:groups],
         "hidden_bias": weights["hidden_bias"][:groups],
-        "logit": weights["logit"][:groups] / np.float32(folds),
         "logit_bias": weights["logit_bias"][:groups].mean(1, keepdims=True),
-    }
+    } | {name: weights[name][:groups] / np.float32(folds) for name in OUTPUTS if name in weights}

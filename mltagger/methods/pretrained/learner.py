@@ -18,7 +18,7 @@ from mltagger.layers.segments import Segments
 from mltagger.layers.verdict import text_losses, word_losses
 from mltagger.methods.pretrained.features import FeatureStore
 from mltagger.methods.pretrained.folds import FOLDS
-from mltagger.methods.pretrained.head import first_weights, word_logits
+from mltagger.methods.pretrained.head import LENDING, OUTPUTS, first_weights, word_logits
 from mltagger.methods.pretrained.settings import PretrainedSettings
 from mltagger.system.log import progress
 from mltagger.training.optimiser import Optimiser
@@ -41,8 +41,9 @@ class _Regimen(NamedTuple):
     decay: float
 
 
-# Decay would take from a rare category what little it has learned.
-_USUAL, _FOR_CATEGORIES = _Regimen(500, 0.65, 4.5), _Regimen(300, 0.5, 0)
+# Decay would take from a rare category, or from a few marks, what little they have taught.
+_USUAL, _WITH_MARKS = _Regimen(500, 0.65, 4.5), _Regimen(500, 0.65, 1.5)
+_FOR_CATEGORIES = _Regimen(300, 0.5, 0)
 
 
 class HeadLearner(VariableLearner):
@@ -78,18 +79,21 @@ class HeadLearner(VariableLearner):
 
         arrays = self._first_weights(store.groups)
         arrays |= dict.fromkeys(("length", "mean_bias"), np.zeros_like(arrays["logit_bias"]))
+        self._is_taught = any(example.word_targets is not None for example in train)
+        if self._is_taught:  # Only marks can show that a span runs on, as in `indicate that`.
+            arrays |= dict.fromkeys(LENDING, np.zeros_like(arrays["logit"]))
         self.variables = {name: tf.Variable(array) for name, array in arrays.items()}
         self._learned = {k: v for k, v in self.variables.items() if k not in ("mean", "scale")}
         self.optimiser = Optimiser(self._learned, "adam", clip=0)
 
         per_text = min(_BATCH_TOKENS / self._lengths.mean(), len(train) / _LEAST_BATCHES)
         batches = math.ceil(len(train) / max(1, min(_BATCH_TEXTS, per_text)))
-        steps, self._keep, decay = _FOR_CATEGORIES if labels.are_categories else _USUAL
+        usual = _WITH_MARKS if self._is_taught else _USUAL
+        steps, self._keep, decay = _FOR_CATEGORIES if labels.are_categories else usual
         enough = min(max(math.ceil(steps / batches), _LEAST_EPOCHS), _MOST_EPOCHS)
         self.schedule = Schedule(settings.head_epochs or enough, batches)
         self.epochs = self.schedule.epochs
         self._decay = decay / max(steps, self.epochs * batches) / settings.head_rate
-        self._is_taught = any(example.word_targets is not None for example in train)
         grid, row = tf.TensorSpec([None, None]), tf.TensorSpec([None])
         inputs = [tf.TensorSpec([None, store.size], tf.float16), tf.TensorSpec([None], tf.int32)]
         inputs += [grid, grid, grid, grid, row, tf.TensorSpec([]), tf.TensorSpec([], tf.int32)]
@@ -150,7 +154,7 @@ class HeadLearner(VariableLearner):
     ) -> tf.Tensor:
         segments, labels = Segments(lengths), self._labels
         with tf.GradientTape() as tape:
-            words = word_logits(self.variables, features, segments.spread(dropout))
+            words = word_logits(self.variables, features, segments, segments.spread(dropout))
             texts = segments.logsumexp(words) + sizes[:, None, None, None] * self._learned["length"]
             losses = self._text_losses(texts, targets)
             if labels.kind == "one" and labels.are_categories:
@@ -165,8 +169,9 @@ class HeadLearner(VariableLearner):
                 losses += weights * segments.sum(word_losses(words, word_targets[:, None, None]))
             loss = tf.reduce_sum(tf.reduce_mean(losses, 1) * learns) / (FOLDS - 1)
         self.optimiser.apply(tape.gradient(loss, self._learned), rate, step)
-        for name in ("hidden", "logit") if self._decay else ():
-            self._learned[name].assign(self._learned[name] * (1 - rate * self._decay))
+        for name, variable in self._learned.items():
+            if self._decay and name in ("hidden", *OUTPUTS):
+                variable.assign(variable * (1 - rate * self._decay))
         return loss
 
     def _text_losses(self, logits: tf.Tensor, targets: tf.Tensor) -> tf.Tensor:

@@ -96,8 +96,9 @@ class PretrainedModel(Model[PretrainedSettings]):
 
     def head(self, features: tf.Tensor, lengths: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
         """The scores of words and of texts."""
-        logits = logits_of(self.weights, features)
-        return decide(logits, Segments(lengths), self.weights, self.labels, self.settings)[:2]
+        segments = Segments(lengths)
+        logits = logits_of(self.weights, features, segments)
+        return decide(logits, segments, self.weights, self.labels, self.settings)[:2]
 
     def graph(self) -> tf.Module:
         from mltagger.encoders.graph import GraphEncoder  # Only an export needs its tables.

@@ -12,6 +12,7 @@ import tensorflow as tf
 from mltagger.core.chunks import chunks
 from mltagger.core.example import Example, texts_of, word_targets_of
 from mltagger.core.privacy import is_private
+from mltagger.layers.segments import Segments
 from mltagger.methods.pretrained.features import FeatureStore
 from mltagger.methods.pretrained.head import Weights, word_logits
 
@@ -41,24 +42,28 @@ def reminders(
     if not (corrected := next(chunks((e for e in train if e.corrected), _MOST_TOKENS), None)):
         return {}
 
-    def features(examples: Sequence[Example]) -> Iterator[np.ndarray]:
-        for part in chunks(examples, _CHUNK_TOKENS):
-            yield store.of(texts_of(part))[:, : len(weights["mean"])]
+    width = weights["hidden"].shape[1]
+    sketch = np.random.default_rng(0).normal(0, (width * _SKETCH) ** -0.5, (width, _SKETCH))
+    sketched = {**weights, "sketch": sketch.astype(np.float32)}
 
-    logits = np.concatenate([word_logits(weights, part)[:, :, 0] for part in features(corrected)])
+    def read(examples: Sequence[Example]) -> Iterator[tuple[tf.Tensor, tf.Tensor]]:
+        """The sketches and logits of some of them at a time."""
+        for part in chunks(examples, _CHUNK_TOKENS):
+            features = store.of(texts_of(part))[:, : len(weights["mean"])]
+            segments = Segments([len(example.tokens) for example in part])
+            yield _sketches(sketched, features), word_logits(weights, features, segments)[:, :, 0]
+
+    keys, logits = map(np.concatenate, zip(*read(corrected), strict=True))
     marks, lengths = word_targets_of(corrected), np.array([len(e.tokens) for e in corrected])
     marks[[is_private(token) for e in corrected for token in e.tokens]] = np.nan
     pushes = _pushes(logits, marks, lambda pushed: flags(pushed, lengths))
     if not (wrong := np.flatnonzero(pushes.any(1))[:_MOST_REMINDERS]).size:
         return {}
 
-    width = weights["hidden"].shape[1]
-    sketch = np.random.default_rng(0).normal(0, (width * _SKETCH) ** -0.5, (width, _SKETCH))
-    sketched = {**weights, "sketch": sketch.astype(np.float32)}
-    keys = np.concatenate([_sketches(sketched, part) for part in features(corrected)])[wrong]
+    keys = keys[wrong]
     nearest = np.full(len(keys), 2 * _WIDEST, np.float32)
-    for part in features(next(chunks(train, _MOST_TOKENS))):
-        distances = _distances(_sketches(sketched, part), keys).numpy()
+    for sketches, _ in read(next(chunks(train, _MOST_TOKENS))):
+        distances = _distances(sketches, keys).numpy()
         nearest = np.minimum(nearest, distances.min(0, where=distances > _SAME, initial=np.inf))
     # Some words, such as a full stop, have the same features wherever they stand.
     apart = nearest >= _NEAREST
