@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-from mltagger.layers.transformer import ACTIVATIONS, Kernels, Pair, States, Step, as_rows
+from mltagger.layers.transformer import ACTIVATIONS, Kernels, Pair, States, Step, as_rows, shared
 
 _FUSED = {"gelu": ["GeluExact"], "gelu_tanh": ["GeluApproximate"], "relu": ["Relu"]}
 RENAMED = {"_kernel": "MklNameChangeOp"}
@@ -59,7 +59,7 @@ class Floats(Kernels):
         self, query: tf.Tensor, key: tf.Tensor, value: tf.Tensor, bias: tf.Tensor
     ) -> tf.Tensor:
         options = {"adj_y": True, "fused_ops": ["Mul", "Add"], "num_args": 2}
-        scale = tf.constant(query.shape[-1] ** -0.5)
+        scale = shared(query.shape[-1] ** -0.5)
         logits = raw_op("_MklFusedBatchMatMulV2", query, key, scale, bias, **options)
         return raw_op(
             "_MklBatchMatMulV2", raw_op("_MklSoftmax", logits, **RENAMED), value, **RENAMED
@@ -77,7 +77,7 @@ class Bytes(Floats):
         self._hadamard = np.where(is_negative, -1, 1).astype(np.float32) / _MIXED**0.5
         self._rotate = self.dense(self._hadamard, np.full(_MIXED, _MIDDLE))
         self._plain = self.hold(np.full(width, _TOP / _REACH)), self.hold(np.zeros(width))
-        self._range = self.hold(np.array(0)), self.hold(np.array(_BYTE))
+        self._range = shared(0), shared(_BYTE)
 
     def after_norm(
         self, norm: Pair, matrix: np.ndarray, bias: np.ndarray, activation: str = ""
@@ -117,10 +117,12 @@ class Bytes(Floats):
         """Scales each piece's input by its greatest `size`, or by `least` if that is more."""
         whole, scales = self._in_bytes(matrix, lambda rows: rows)
         product, shift = self._product(whole, scales, 0, zero), self.hold(bias)
-        levels, offset, floor = (self.hold(np.array(x)) for x in (_BYTE - zero, zero, least))
+        levels, offset, floor = map(shared, (_BYTE - zero, zero, least))
 
         def multiply(x: tf.Tensor) -> tf.Tensor:
-            scale = levels / tf.maximum(tf.reduce_max(size(x), 1, keepdims=True), floor)
+            scale = levels / tf.maximum(
+                tf.raw_ops.Max(input=size(x), axis=shared(1, tf.int32), keep_dims=True), floor
+            )
             return tf.nn.bias_add(product(x * scale + offset) / scale, shift)
 
         return multiply
@@ -179,14 +181,16 @@ class PairedBytes(Bytes):
         self, whole: np.ndarray, scales: np.ndarray, bias: Any, zero: int, activation: str = ""
     ) -> Step:
         kernel = tf.bitcast(tf.transpose(whole[None, None], [0, 1, 3, 2]), tf.qint8)
-        top = self.hold(np.array(_TOP))
+        top = shared(_TOP)
         gain, shift = self.hold(scales), self.hold(bias - zero * scales * whole.sum(1, np.int32))
         options = {"T": None, "Tinput": tf.quint8, "Tfilter": tf.qint8, "out_type": tf.qint32}
         options |= {"strides": 4 * [1], "padding": "VALID", "is_filter_const": True} | _QUANTIZED
         outputs, inputs = whole.shape
 
         def multiply(x: tf.Tensor) -> tf.Tensor:
-            row = tf.reshape(self._rounded(x), [1, 1, -1, inputs])
+            row = tf.raw_ops.Reshape(
+                tensor=self._rounded(x), shape=shared((1, 1, -1, inputs), tf.int32)
+            )
             operands = row, kernel, *self._range, top, top
             sums = tf.bitcast(raw_op("_MklQuantizedConv2D", *operands, **options), tf.int32)
             scaled = as_rows(tf.cast(sums, tf.float32), outputs) * gain

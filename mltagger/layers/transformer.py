@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Mapping
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -143,7 +143,14 @@ class Block:
 
 
 def as_rows(x: tf.Tensor, width: int) -> tf.Tensor:
-    return tf.reshape(x, [-1, width])
+    return tf.raw_ops.Reshape(tensor=x, shape=shared((-1, width), tf.int32))
+
+
+@cache
+def shared(value: float | tuple[int, ...], dtype: tf.DType = tf.float32) -> tf.Tensor:
+    """A constant that a graph holds once, however many layers use it. Each costs time to trace."""
+    with tf.init_scope():
+        return tf.constant(value, dtype)
 
 
 def take(rows: tf.Tensor, indices: tf.Tensor) -> tf.Tensor:
