@@ -106,7 +106,7 @@ def decide(
     if "exit" in weights:
         is_deep = _in_doubt(logits, segments, weights["exit"])
         logits = tf.where(is_deep[:, None, None], logits, logits[:, :1])
-    evidence = Evidence(int(weights.get("evidence", weights.get("diffuse", 0))))  # Formats 5 and 6.
+    evidence = Evidence(int(weights.get("evidence", weights.get("diffuse", 0))))  # Its old name.
     words = word_chances(logits, segments, settings, bool(weights["spreads"]), evidence)
     scaled = pooled(logits, segments, labels, evidence) * weights["text_scale"]
     shifted = scaled + weights["text_shift"]

@@ -26,8 +26,8 @@ def word_logits(
 
     Args:
         weights: `mean` and `scale` standardise the features. `hidden` is `[groups, width, folds *
-            units]`, `logit` is `[groups, folds * units, labels]`, and each has a `_bias`. A head that
-            learns from marked words also has those of `LENDING`, shaped like `logit`.
+            units]`, `logit` is `[groups, folds * units, labels]`, and each has a `_bias`. A head
+            that learns from marked words also has those of `LENDING`, shaped like `logit`.
     """
     groups, folds, labels = weights["logit_bias"].shape
     inputs = (tf.cast(features, tf.float32) - weights["mean"]) * (weights["scale"] * dropout)
