@@ -46,14 +46,16 @@ def reminders(
     sketch = np.random.default_rng(0).normal(0, (width * _SKETCH) ** -0.5, (width, _SKETCH))
     sketched = {**weights, "sketch": sketch.astype(np.float32)}
 
-    def read(examples: Sequence[Example]) -> Iterator[tuple[tf.Tensor, tf.Tensor]]:
-        """The sketches and logits of some of them at a time."""
+    def read(examples: Sequence[Example]) -> Iterator[tuple[np.ndarray, Segments]]:
         for part in chunks(examples, _CHUNK_TOKENS):
             features = store.of(texts_of(part))[:, : len(weights["mean"])]
-            segments = Segments([len(example.tokens) for example in part])
-            yield _sketches(sketched, features), word_logits(weights, features, segments)[:, :, 0]
+            yield features, Segments([len(example.tokens) for example in part])
 
-    keys, logits = map(np.concatenate, zip(*read(corrected), strict=True))
+    parts = [
+        (_sketches(sketched, features), word_logits(weights, features, segments)[:, :, 0])
+        for features, segments in read(corrected)
+    ]
+    keys, logits = map(np.concatenate, zip(*parts, strict=True))
     marks, lengths = word_targets_of(corrected), np.array([len(e.tokens) for e in corrected])
     marks[[is_private(token) for e in corrected for token in e.tokens]] = np.nan
     pushes = _pushes(logits, marks, lambda pushed: flags(pushed, lengths))
@@ -62,8 +64,8 @@ def reminders(
 
     keys = keys[wrong]
     nearest = np.full(len(keys), 2 * _WIDEST, np.float32)
-    for sketches, _ in read(next(chunks(train, _MOST_TOKENS))):
-        distances = _distances(sketches, keys).numpy()
+    for features, _ in read(next(chunks(train, _MOST_TOKENS))):
+        distances = _distances(_sketches(sketched, features), keys).numpy()
         nearest = np.minimum(nearest, distances.min(0, where=distances > _SAME, initial=np.inf))
     # Some words, such as a full stop, have the same features wherever they stand.
     apart = nearest >= _NEAREST
