@@ -11,6 +11,7 @@ from mltagger.core.labels import Labels
 _TOLERANCES = (0.01, 0.004)
 _ENOUGH_TO_CHOOSE = 200
 _LOST_PERCENT, _ENOUGH_LABELLED = 2, 50
+_MARGIN = 1.0  # Few texts lie in it, but in other kinds of text they hold what only depth finds.
 # Shares of the words that leave early: worth a second pass; and so many that depth is cheap.
 _WORTH_IT, _CHEAP = 0.2, 0.6
 
@@ -26,7 +27,7 @@ def choose_depth(
     if len(by_depth) == 1 or not labels.is_binary or count < _ENOUGH_LABELLED:
         return groups, None
     first, deepest = by_depth[0][:, 0], by_depth[-1][:, 0]
-    least = min(0.0, np.percentile(first[np.argsort(-deepest)[:count]], _LOST_PERCENT))
+    least = min(0.0, np.percentile(first[np.argsort(-deepest)[:count]], _LOST_PERCENT)) - _MARGIN
     leaving = np.average(first < least, weights=lengths)
     if leaving >= _CHEAP:
         return len(by_depth), least
