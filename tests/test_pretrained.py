@@ -15,6 +15,8 @@ from mltagger.encoders.encoder import Encoder
 from mltagger.layers.segments import Segments
 from mltagger.layers.verdict import spread
 from mltagger.methods.pretrained import calibration, features
+from mltagger.methods.pretrained.depth import choose_depth
+from mltagger.methods.student import network
 
 TRAIN, DEV = tiny.sentences(240), tiny.sentences(40, seed=1)
 PLAIN = "The cell binds a protein . "
@@ -68,6 +70,13 @@ def test_texts_that_clearly_lack_a_rare_label_skip_the_deeper_layers(rare):
     assert not gated[~went_on, -1].any()
     scores = np.concatenate([result.scores for result in results])
     np.testing.assert_allclose(model.head(whole, lengths)[0][:, 0], scores, atol=1e-5)
+
+
+def test_a_text_goes_on_if_it_scores_nearly_as_the_labelled_ones_do(rare):
+    logits = np.repeat([-0.5, -9.0], [100, 900])[:, None]
+    groups, least = choose_depth([logits] * 3, np.full(1000, 9), logits > -1, rare.labels)
+    assert groups == 3
+    assert -9 < least < -1
 
 
 def test_an_export_leaves_early_as_tag_does(rare):
@@ -273,6 +282,12 @@ def test_a_student_agrees_with_its_teacher_and_needs_no_encoder(trained):
     assert student.run_results["dev_tok_0_f"] > 0.9
     assert mltagger.load("small").evaluate(DEV)["tok_0_f"] > 0.9
     assert "encoder" not in Path("small/model/model.json").read_text("utf-8")
+
+
+def test_a_student_keeps_the_dimensions_that_its_label_needs(trained, monkeypatch):
+    monkeypatch.setattr(network, "_DIMENSIONS", 2)
+    student = mltagger.distil(trained[0], [t for t, _ in tiny.sentences(300, seed=2)], epochs=30)
+    assert student.evaluate(DEV)["tok_0_f"] > 0.9
 
 
 def test_a_student_that_falls_short_says_so(trained, caplog):

@@ -8,6 +8,8 @@ from typing import Any
 
 import numpy as np
 
+FLAT_TOP = 0.03  # F1 is level this near its peak, and the middle of that is steadier than the peak.
+
 
 def word_threshold(highest: np.ndarray, percentile: float, least: float) -> float:
     """`highest` holds the top word score of each positive sentence. Most will then flag a word."""

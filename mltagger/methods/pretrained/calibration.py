@@ -4,7 +4,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, log_softmax, logit
 
-from mltagger.core.calibration import best_cut
+from mltagger.core.calibration import FLAT_TOP, best_cut
 from mltagger.core.labels import Labels
 from mltagger.core.scores import flagging_mask
 
@@ -12,7 +12,7 @@ _BALANCE = 0.6  # How far a rare label is lifted: 0 favours accuracy, and 1 macr
 _PERCENTILE, _MARGIN, _USUAL_LENGTH = 35, 1.0, 40
 _MOST_FLAGGED_PERCENT = 20
 _LOWEST, _HIGHEST_UNMARKED, _HIGHEST = 1e-6, 0.5, 0.95
-_ENOUGH_MARKS, _DISCOUNT, _SLACK = 30, 0.75, 0.03
+_ENOUGH_MARKS, _DISCOUNT = 30, 0.75
 
 
 def text_calibration(
@@ -86,8 +86,7 @@ def with_marks(
     """Where corrections mark and clear enough words for a label, they set its threshold.
 
     A text's marks count for less if they are many, or the few texts that are marked from end to
-    end would lower it for all. F1 has a flat top, whose middle is steadier than its peak.
-    Also gives the sum of those labels' F1.
+    end would lower it for all. Also gives the sum of those labels' F1.
     """
     thresholds, total = thresholds.copy(), 0.0
     for label, (scores, marked) in enumerate(zip(chances.T, marks.T, strict=True)):
@@ -96,6 +95,7 @@ def with_marks(
             known = ~np.isnan(marked)
             counts = np.add.reduceat(marked == 1, lengths.cumsum() - lengths, dtype=int)
             weights = np.repeat(counts.clip(1) ** -_DISCOUNT, lengths)[known]
-            thresholds[label], merit = best_cut(scores[known], marked[known] == 1, weights, _SLACK)
+            has = marked[known] == 1
+            thresholds[label], merit = best_cut(scores[known], has, weights, FLAT_TOP)
             total += merit
     return thresholds.clip(_LOWEST, _HIGHEST), total

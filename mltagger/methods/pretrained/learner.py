@@ -1,7 +1,6 @@
 """Training the heads of all the folds at once, on stored features."""
 
 import math
-import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -13,17 +12,15 @@ from mltagger.core.chunks import chunks
 from mltagger.core.example import Example, texts_of, word_targets_of
 from mltagger.core.labels import Labels
 from mltagger.core.scores import flagging_mask
-from mltagger.evaluation.counts import Results
 from mltagger.layers.segments import Segments
 from mltagger.layers.verdict import text_losses, word_losses
 from mltagger.methods.pretrained.features import FeatureStore
 from mltagger.methods.pretrained.folds import FOLDS
 from mltagger.methods.pretrained.head import LENDING, OUTPUTS, first_weights, word_logits
 from mltagger.methods.pretrained.settings import PretrainedSettings
-from mltagger.system.log import progress
 from mltagger.training.optimiser import Optimiser
 from mltagger.training.schedule import Schedule
-from mltagger.training.variable_learner import VariableLearner
+from mltagger.training.scheduled_learner import ScheduledLearner
 
 _BATCH_TEXTS, _BATCH_TOKENS, _LEAST_BATCHES = 32, 6_000, 8
 _LEAST_EPOCHS, _MOST_EPOCHS = 4, 30
@@ -46,7 +43,7 @@ _USUAL, _WITH_MARKS = _Regimen(500, 0.65, 4.5), _Regimen(500, 0.65, 1.5)
 _FOR_CATEGORIES = _Regimen(300, 0.5, 0)
 
 
-class HeadLearner(VariableLearner):
+class HeadLearner(ScheduledLearner):
     """A text's logit for a label is the logsumexp of its words'.
 
     It also gets a learned multiple of the text's log length, which tagging leaves out. So where
@@ -64,64 +61,51 @@ class HeadLearner(VariableLearner):
         labels: Labels,
         settings: PretrainedSettings,
     ) -> None:
-        self._train, self._store, self._labels, self._seed = (
-            train,
-            store,
-            labels,
-            settings.random_seed,
-        )
+        self._train, self._store, self._labels = train, store, labels
         self._lengths = np.array([len(example.tokens) for example in train], np.int32)
         self._targets = np.array([example.targets for example in train], np.float32)
         self._share_without_label = 1 - self._targets.any(1).mean()
         self._learns = (folds[:, None] != np.arange(FOLDS)).astype(np.float32)
         logs = np.log(self._lengths.clip(*np.quantile(self._lengths, [0.05, 0.95])))
         self._sizes = ((logs - logs.mean()) * _SPEED).astype(np.float32)
-
-        arrays = self._first_weights(store.groups)
-        arrays |= dict.fromkeys(("length", "mean_bias"), np.zeros_like(arrays["logit_bias"]))
         self._is_taught = any(example.word_targets is not None for example in train)
-        if self._is_taught:  # Only marks can show that a span runs on, as in `indicate that`.
-            arrays |= dict.fromkeys(LENDING, np.zeros_like(arrays["logit"]))
-        self.variables = {name: tf.Variable(array) for name, array in arrays.items()}
-        self._learned = {k: v for k, v in self.variables.items() if k not in ("mean", "scale")}
-        self.optimiser = Optimiser(self._learned, "adam", clip=0)
 
         per_text = min(_BATCH_TOKENS / self._lengths.mean(), len(train) / _LEAST_BATCHES)
         batches = math.ceil(len(train) / max(1, min(_BATCH_TEXTS, per_text)))
         usual = _WITH_MARKS if self._is_taught else _USUAL
         steps, self._keep, decay = _FOR_CATEGORIES if labels.are_categories else usual
         enough = min(max(math.ceil(steps / batches), _LEAST_EPOCHS), _MOST_EPOCHS)
-        self.schedule = Schedule(settings.head_epochs or enough, batches)
-        self.epochs = self.schedule.epochs
+        schedule = Schedule(settings.head_epochs or enough, batches)
+        super().__init__(len(train), schedule, settings.random_seed)
         self._decay = decay / max(steps, self.epochs * batches) / settings.head_rate
+
+        arrays = self._first_weights(store.groups)
+        arrays |= dict.fromkeys(("length", "mean_bias"), np.zeros_like(arrays["logit_bias"]))
+        if self._is_taught:  # Only marks can show that a span runs on, as in `indicate that`.
+            arrays |= dict.fromkeys(LENDING, np.zeros_like(arrays["logit"]))
+        self.variables = {name: tf.Variable(array) for name, array in arrays.items()}
+        self._learned = {k: v for k, v in self.variables.items() if k not in ("mean", "scale")}
+        self.optimiser = Optimiser(self._learned, "adam", clip=0)
         grid, row = tf.TensorSpec([None, None]), tf.TensorSpec([None])
         inputs = [tf.TensorSpec([None, store.size], tf.float16), tf.TensorSpec([None], tf.int32)]
         inputs += [grid, grid, grid, grid, row, tf.TensorSpec([]), tf.TensorSpec([], tf.int32)]
         self._compiled_step = tf.function(self._step, inputs, autograph=False)
 
-    def train_epoch(self, epoch: int, learningrate: float) -> Results:
-        start, cost, rng = time.perf_counter(), 0.0, np.random.default_rng([self._seed, epoch])
-        batches = np.array_split(rng.permutation(len(self._train)), self.schedule.batches)
-        with progress(f"Epoch {epoch}", len(batches)) as advance:
-            for batch in batches:
-                self.steps += 1
-                examples = [self._train[index] for index in batch]
-                kept = rng.random((len(batch), self._store.size), np.float32) < self._keep
-                loss = self._compiled_step(
-                    self._store.of(texts_of(examples)),
-                    self._lengths[batch],
-                    kept / np.float32(self._keep),
-                    self._targets[batch],
-                    word_targets_of(examples if self._is_taught else examples[:1]),
-                    self._learns[batch],
-                    self._sizes[batch],
-                    np.float32(learningrate * self.schedule.share(self.steps)),
-                    np.int32(self.steps),
-                )
-                cost += float(loss)
-                advance(1)
-        seconds = time.perf_counter() - start
-        return {"cost_sum": cost, "cost_avg": cost / len(self._train), "time": seconds}
+    def learn(self, batch: np.ndarray, rate: np.float32, rng: np.random.Generator) -> float:
+        examples = [self._train[index] for index in batch]
+        kept = rng.random((len(batch), self._store.size), np.float32) < self._keep
+        loss = self._compiled_step(
+            self._store.of(texts_of(examples)),
+            self._lengths[batch],
+            kept / np.float32(self._keep),
+            self._targets[batch],
+            word_targets_of(examples if self._is_taught else examples[:1]),
+            self._learns[batch],
+            self._sizes[batch],
+            rate,
+            np.int32(self.steps),
+        )
+        return float(loss)
 
     def _first_weights(self, groups: int) -> dict[str, np.ndarray]:
         """Each text starts at its labels' shares of the data."""

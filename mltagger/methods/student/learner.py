@@ -1,5 +1,4 @@
 import math
-import time
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,23 +7,21 @@ import tensorflow as tf
 from mltagger.core.example import Example, word_targets_of
 from mltagger.core.labels import Labels
 from mltagger.encoders.pieces import Splitter
-from mltagger.evaluation.counts import Results
 from mltagger.layers.segments import Segments
 from mltagger.layers.verdict import text_losses, word_losses
 from mltagger.methods.student.network import embedded, first_weights, logits
 from mltagger.methods.student.settings import StudentSettings
-from mltagger.system.log import progress
 from mltagger.training.optimiser import Optimiser
 from mltagger.training.schedule import Schedule
-from mltagger.training.variable_learner import VariableLearner
+from mltagger.training.scheduled_learner import ScheduledLearner
 
 _BATCH_TOKENS, _LEAST_BATCHES = 800, 8
 _LEAST_EPOCHS, _MOST_EPOCHS, _LEAST_STEPS = 4, 30, 2000
-_DROPOUT = 0.15
+_DROPOUT, _DECAY = 0.4, 0.3
 _TEXT_WEIGHT = 0.5
 
 
-class StudentLearner(VariableLearner):
+class StudentLearner(ScheduledLearner):
     """Learns soft targets for the words and for the texts."""
 
     def __init__(
@@ -36,43 +33,29 @@ class StudentLearner(VariableLearner):
         settings: StudentSettings,
     ) -> None:
         self._train, self._split, self._table, self._labels = train, split, table, labels
-        self._seed = settings.random_seed
         self._lengths = np.array([len(example.tokens) for example in train], np.int32)
         self._targets = np.array([example.targets for example in train], np.float32)
-        shares = np.array([word_targets_of(train[:1000]).mean(0), self._targets.mean(0)])
-        arrays = first_weights(table.shape[1], shares, self._seed)
-        self.variables = {name: tf.Variable(array) for name, array in arrays.items()}
-        self.optimiser = Optimiser(self.variables, "adam", clip=0)
         batches = min(len(train), max(int(self._lengths.sum()) // _BATCH_TOKENS, _LEAST_BATCHES))
         enough = min(max(math.ceil(_LEAST_STEPS / batches), _LEAST_EPOCHS), _MOST_EPOCHS)
-        self.schedule = Schedule(settings.epochs or enough, batches)
-        self.epochs = self.schedule.epochs
+        schedule = Schedule(settings.epochs or enough, batches)
+        super().__init__(len(train), schedule, settings.random_seed)
+        self._decay = _DECAY * min(1, _LEAST_STEPS / (self.epochs * batches))
+
+        shares = np.array([word_targets_of(train[:1000]).mean(0), self._targets.mean(0)])
+        arrays = first_weights(table, shares, self._seed)
+        self.variables = {name: tf.Variable(array) for name, array in arrays.items()}
+        self.optimiser = Optimiser(self.variables, "adam", clip=0)
         sizes, grid = tf.TensorSpec([None], tf.int32), tf.TensorSpec([None, len(labels.names)])
         inputs = [tf.TensorSpec([None, table.shape[1]], tf.float16), sizes, sizes, grid, grid]
         inputs += [tf.TensorSpec([]), tf.TensorSpec([], tf.int32)]
         self._compiled_step = tf.function(self._step, inputs, autograph=False)
 
-    def train_epoch(self, epoch: int, learningrate: float) -> Results:
-        start, cost, rng = time.perf_counter(), 0.0, np.random.default_rng([self._seed, epoch])
-        batches = np.array_split(rng.permutation(len(self._train)), self.schedule.batches)
-        with progress(f"Epoch {epoch}", len(batches)) as advance:
-            for batch in batches:
-                self.steps += 1
-                examples = [self._train[index] for index in batch]
-                ids, counts = self._split.flat([example.tokens for example in examples])
-                loss = self._compiled_step(
-                    self._table[ids],
-                    counts,
-                    self._lengths[batch],
-                    word_targets_of(examples),
-                    self._targets[batch],
-                    np.float32(learningrate * self.schedule.share(self.steps)),
-                    np.int32(self.steps),
-                )
-                cost += float(loss)
-                advance(1)
-        seconds = time.perf_counter() - start
-        return {"cost_sum": cost, "cost_avg": cost / len(self._train), "time": seconds}
+    def learn(self, batch: np.ndarray, rate: np.float32, rng: np.random.Generator) -> float:
+        examples = [self._train[index] for index in batch]
+        ids, counts = self._split.flat([example.tokens for example in examples])
+        inputs = self._table[ids], counts, self._lengths[batch]
+        targets = word_targets_of(examples), self._targets[batch]
+        return float(self._compiled_step(*inputs, *targets, rate, np.int32(self.steps)))
 
     def _step(
         self,
@@ -85,11 +68,16 @@ class StudentLearner(VariableLearner):
         step: tf.Tensor,
     ) -> tf.Tensor:
         seed = tf.stack([self._seed, step])
-        inputs = tf.nn.experimental.stateless_dropout(embedded(vectors, counts), _DROPOUT, seed)
+        wide = embedded(vectors, counts)
         with tf.GradientTape() as tape:
+            narrow = wide @ self.variables["projection"]
+            inputs = tf.nn.experimental.stateless_dropout(narrow, _DROPOUT, seed)
             words, texts = logits(self.variables, inputs, Segments(lengths), self._labels)
             loss = tf.reduce_sum(word_losses(words, word_targets))
             loss += _TEXT_WEIGHT * tf.reduce_sum(text_losses(texts, targets, self._labels))
         gradients = tape.gradient(loss, self.variables)
         self.optimiser.apply(gradients, rate, step)
+        for name, variable in self.variables.items():
+            if name.startswith(("projection", "kernel")):
+                variable.assign(variable * (1 - rate * self._decay))
         return loss

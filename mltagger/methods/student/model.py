@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import tensorflow as tf
 
-from mltagger.core.calibration import best_cut
+from mltagger.core.calibration import FLAT_TOP, best_cut, centred
 from mltagger.core.chunks import chunks
 from mltagger.core.example import Dataset, Example, texts_of, word_targets_of
 from mltagger.core.scores import Scores, applying
@@ -18,7 +18,7 @@ from mltagger.layers.segments import Segments
 from mltagger.layers.verdict import agreeing, text_scores
 from mltagger.methods.model import Fitted, Model
 from mltagger.methods.student.learner import StudentLearner
-from mltagger.methods.student.network import embedded, logits, reduced
+from mltagger.methods.student.network import embedded, logits, standardised
 from mltagger.methods.student.settings import StudentSettings
 from mltagger.system.runtime import side_by_side
 from mltagger.training.devices import limit_gpu_memory
@@ -26,9 +26,9 @@ from mltagger.training.loop import run_epochs
 from mltagger.training.run import Run
 
 _TOKENIZER, _WEIGHTS = "tokenizer.json", "weights.npz"
-_RATE = 0.004
+_RATE = 0.002
 _CALL_TOKENS = 2_000  # So many words' vectors stay in the CPU's cache.
-_ENOUGH_FLAGS = 20
+_ENOUGH = 20
 
 
 class StudentModel(Model[StudentSettings]):
@@ -38,26 +38,27 @@ class StudentModel(Model[StudentSettings]):
     weights: dict[str, np.ndarray]
 
     def borrow(self, checkpoint: Checkpoint) -> None:
-        """Takes an encoder's pieces, and a small copy of their embeddings."""
-        self._use(checkpoint.tokenizer.read_bytes(), reduced(checkpoint.piece_embeddings()))
+        """Takes an encoder's pieces and their embeddings, which `fit` makes narrow."""
+        self._use(checkpoint.tokenizer.read_bytes(), standardised(checkpoint.piece_embeddings()))
 
     def fit(self, data: Dataset, run: Run) -> Fitted:
         learner = StudentLearner(data.train, self._split, self._table, self.labels, self.settings)
         results = run_epochs(learner, run, _RATE, learner.schedule.stopping(None))
         self.weights = learner.weights()
-        self.weights["thresholds"] = self._thresholds(data.dev or data.train)
+        self._table = (self._table @ self.weights.pop("projection")).astype(np.float16)
+        self._calibrate(data.dev or data.train)
         return Fitted(results)
 
     def score(self, texts: Sequence[Text]) -> Scores:
         return Scores(*self._run(self._tagging, texts))
 
     def scores_of(
-        self, vectors: tf.Tensor, counts: tf.Tensor, lengths: tf.Tensor, centred: bool = True
+        self, vectors: tf.Tensor, counts: tf.Tensor, lengths: tf.Tensor, is_cut: bool = True
     ) -> tuple[tf.Tensor, tf.Tensor]:
         segments, labels = Segments(lengths), self.labels
         words, texts = logits(self.weights, embedded(vectors, counts), segments, labels)
         words, texts = tf.sigmoid(words), text_scores(texts, labels)
-        if centred:
+        if is_cut:
             words = agreeing(words, self.weights["thresholds"], texts, segments, labels)
         return words, texts
 
@@ -81,12 +82,12 @@ class StudentModel(Model[StudentSettings]):
 
     @functools.cached_property
     def _tagging(self) -> Callable:
-        return self._traced(centred=True)
+        return self._traced(is_cut=True)
 
-    def _traced(self, centred: bool) -> Callable:
+    def _traced(self, is_cut: bool) -> Callable:
         vectors = tf.TensorSpec([None, self._table.shape[1]], tf.float16)
         sizes = tf.TensorSpec([None], tf.int32)
-        function = tf.function(functools.partial(self.scores_of, centred=centred), autograph=False)
+        function = tf.function(functools.partial(self.scores_of, is_cut=is_cut), autograph=False)
         return function.get_concrete_function(vectors, sizes, sizes)
 
     def _run(self, function: Callable, texts: Sequence[Text]) -> tuple[np.ndarray, np.ndarray]:
@@ -99,13 +100,24 @@ class StudentModel(Model[StudentSettings]):
         words, wholes = zip(*side_by_side(call, list(chunks(texts, _CALL_TOKENS))), strict=True)
         return np.concatenate(words), np.concatenate(wholes)
 
-    def _thresholds(self, examples: Sequence[Example]) -> np.ndarray:
-        """Those at which it agrees best with its teacher."""
-        words, texts = self._run(self._traced(centred=False), texts_of(examples))
+    def _calibrate(self, examples: Sequence[Example]) -> None:
+        """Sets the thresholds at which it agrees best with its teacher."""
+        words, texts = self._run(self._traced(is_cut=False), texts_of(examples))
+        if self.labels.kind == "any":  # It is less sure than its teacher, so 0.5 may be too high.
+            cuts = _best_cuts(texts, np.array([example.targets for example in examples]))
+            self.weights["output_bias"][len(cuts) :] -= np.log(cuts / (1 - cuts))
+            texts = centred(texts, cuts)
         words *= applying(texts, self.labels).repeat([len(e.tokens) for e in examples], 0)
-        pairs = zip(words.T, word_targets_of(examples).T >= 0.5, strict=True)
-        cuts = [best_cut(*pair)[0] if pair[1].sum() >= _ENOUGH_FLAGS else 0.5 for pair in pairs]
-        return np.clip(cuts, 0.01, 0.95, dtype=np.float32)
+        self.weights["thresholds"] = _best_cuts(words, word_targets_of(examples))
+
+
+def _best_cuts(scores: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    """For each label, or 0.5 where too few rows have it or lack it."""
+    cuts = [
+        best_cut(column, has, slack=FLAT_TOP)[0] if min(has.sum(), (~has).sum()) >= _ENOUGH else 0.5
+        for column, has in zip(scores.T, targets.T >= 0.5, strict=True)
+    ]
+    return np.clip(cuts, 0.01, 0.95, dtype=np.float32)
 
 
 class _Graph(tf.Module):

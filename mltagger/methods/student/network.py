@@ -1,4 +1,4 @@
-"""Three convolutions over words, each word the mean of its pieces' frozen embeddings."""
+"""Three convolutions over words, each word the mean of its pieces' embeddings."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -14,20 +14,31 @@ _DIMENSIONS, _CHANNELS = 192, 128
 _REACHES = (1, 2, 4)
 _MOST_NUMBERS = 16_000_000  # In the table, which keeps a model under 50 MB.
 _SAMPLE_PIECES = 30_000
+_TINY = 1e-12
 
 
-def reduced(embeddings: np.ndarray) -> np.ndarray:
-    """float16 `[pieces, dimensions]`: the main components, with a deviation of 1 overall."""
-    sample = embeddings[:: len(embeddings) // _SAMPLE_PIECES + 1].astype(np.float32)
-    mean, size = sample.mean(0), min(_DIMENSIONS, _MOST_NUMBERS // len(embeddings))
-    axes = np.linalg.eigh(np.cov(sample.T))[1][:, ::-1][:, :size].astype(np.float32)
-    table = embeddings @ axes - mean @ axes
-    return (table / table.std()).astype(np.float16)
+def standardised(embeddings: np.ndarray) -> np.ndarray:
+    """float16 `[pieces, width]`, centred, with a mean square of 1 in each row."""
+    table = embeddings - embeddings.mean(0, np.float32)
+    table /= np.sqrt(np.einsum("pw,pw->p", table, table) / table.shape[1] + _TINY)[:, None]
+    return table.astype(np.float16)
 
 
-def first_weights(dimensions: int, shares: np.ndarray, seed: int) -> dict[str, np.ndarray]:
-    """`shares` is `[2, labels]`: how many of the words, and of the texts, have each label."""
-    rng, weights = np.random.default_rng(seed), {}
+def _main_axes(table: np.ndarray) -> np.ndarray:
+    """`[width, dimensions]`, scaled so that the projected table has a deviation of 1."""
+    sample = table[:: len(table) // _SAMPLE_PIECES + 1].astype(np.float32)
+    size = min(_DIMENSIONS, _MOST_NUMBERS // len(table))
+    variances, axes = np.linalg.eigh(np.cov(sample.T))
+    return axes[:, -size:] / np.sqrt(variances[-size:].mean())
+
+
+def first_weights(table: np.ndarray, shares: np.ndarray, seed: int) -> dict[str, np.ndarray]:
+    """Those of `logits`, and a `projection` that makes `table` narrow enough to keep.
+
+    `shares` is `[2, labels]`: how many of the words, and of the texts, have each label.
+    """
+    rng, weights = np.random.default_rng(seed), {"projection": _main_axes(table)}
+    dimensions = weights["projection"].shape[1]
     channels = min(_CHANNELS, 4 * dimensions)
     for layer in range(len(_REACHES)):
         inputs = 3 * (channels if layer else dimensions)
