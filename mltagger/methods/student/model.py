@@ -36,6 +36,7 @@ class StudentModel(Model[StudentSettings]):
 
     uses_tensorflow = True
     weights: dict[str, np.ndarray]
+    _table: np.ndarray
 
     def borrow(self, checkpoint: Checkpoint) -> None:
         """Takes an encoder's pieces and their embeddings, which `fit` makes narrow."""
