@@ -25,7 +25,7 @@ def fit(method, folder, name, **more):
         secrets = SECRETS if index == 0 else SECRETS[:-1]
         tokens += secrets
         labels += ["O"] * len(secrets)
-    if method in ("backprop", "supervised"):  # Their siblings cover the characters.
+    if method != "attention":  # It covers the characters.
         more |= tiny.read_by(method, tiny.WORDS_ONLY)
     data = tiny.as_spans(pairs) if METHODS[method].supervised else pairs
     return tiny.fit(method, data, folder, name, **more)
@@ -44,16 +44,11 @@ def assert_alike(tagger, other):
         assert [ours.score, *ours.scores] == pytest.approx([theirs.score, *theirs.scores], abs=1e-6)
 
 
-def test_a_saved_model_gives_the_same_results_and_holds_no_pickle(trained):
+def test_a_model_is_saved_with_no_pickle_and_is_the_same_when_loaded_and_pickled(trained):
     tagger, _ = trained
     tagger.save("copy")
-    assert_alike(mltagger.load("copy"), tagger)
     assert {path.suffix for path in Path("copy").iterdir()} <= {".json", ".npz", ".npy"}
-
-
-def test_a_tagger_and_its_results_pickle(trained):
-    tagger, _ = trained
-    assert_alike(pickle.loads(pickle.dumps(tagger)), tagger)
+    assert_alike(pickle.loads(pickle.dumps(mltagger.load("copy"))), tagger)
     assert pickle.loads(pickle.dumps(tagger.tag(TEXTS))) == tagger.tag(TEXTS)
 
 
