@@ -4,7 +4,7 @@ Keras's AdaDelta has another ε and decays the rows that a batch did not use, so
 numbers, and takes time in proportion to the vocabulary.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import tensorflow as tf
 
@@ -39,6 +39,11 @@ class Optimiser:
             self._update(
                 self.variables[name].handle, slots, gradient, rate, tf.cast(step, tf.float32)
             )
+
+    def decay(self, names: Iterable[str], share: tf.Tensor) -> None:
+        """Takes that share off those variables, apart from any gradient, as AdamW does."""
+        for name in names:
+            self.variables[name].assign(self.variables[name] * (1 - share))
 
     def _update(
         self, var: tf.Tensor, slots: list, gradient: Gradient, rate: tf.Tensor, step: tf.Tensor

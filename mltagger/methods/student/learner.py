@@ -1,4 +1,3 @@
-import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -16,7 +15,7 @@ from mltagger.training.schedule import Schedule
 from mltagger.training.scheduled_learner import ScheduledLearner
 
 _BATCH_TOKENS, _LEAST_BATCHES = 800, 8
-_LEAST_EPOCHS, _MOST_EPOCHS, _LEAST_STEPS = 4, 30, 2000
+_LEAST_STEPS = 2000
 _DROPOUT, _DECAY = 0.4, 0.3
 _TEXT_WEIGHT = 0.5
 
@@ -36,10 +35,9 @@ class StudentLearner(ScheduledLearner):
         self._lengths = np.array([len(example.tokens) for example in train], np.int32)
         self._targets = np.array([example.targets for example in train], np.float32)
         batches = min(len(train), max(int(self._lengths.sum()) // _BATCH_TOKENS, _LEAST_BATCHES))
-        enough = min(max(math.ceil(_LEAST_STEPS / batches), _LEAST_EPOCHS), _MOST_EPOCHS)
-        schedule = Schedule(settings.epochs or enough, batches)
+        schedule = Schedule.reaching(_LEAST_STEPS, batches, settings.epochs)
         super().__init__(len(train), schedule, settings.random_seed)
-        self._decay = _DECAY * min(1, _LEAST_STEPS / (self.epochs * batches))
+        self._decay = _DECAY * min(1, _LEAST_STEPS / schedule.steps)
 
         shares = np.array([word_targets_of(train[:1000]).mean(0), self._targets.mean(0)])
         arrays = first_weights(table, shares, self._seed)
@@ -77,7 +75,6 @@ class StudentLearner(ScheduledLearner):
             loss += _TEXT_WEIGHT * tf.reduce_sum(text_losses(texts, targets, self._labels))
         gradients = tape.gradient(loss, self.variables)
         self.optimiser.apply(gradients, rate, step)
-        for name, variable in self.variables.items():
-            if name.startswith(("projection", "kernel")):
-                variable.assign(variable * (1 - rate * self._decay))
+        kernels = (name for name in self.variables if name.startswith(("projection", "kernel")))
+        self.optimiser.decay(kernels, rate * self._decay)
         return loss
