@@ -11,6 +11,7 @@ import tiny
 import tiny_encoder
 
 import mltagger
+from mltagger.core.labels import Labels
 from mltagger.encoders.encoder import Encoder
 from mltagger.layers.segments import Segments
 from mltagger.layers.verdict import spread
@@ -170,6 +171,22 @@ def test_categories_need_no_flag_and_a_text_with_none_shows_no_word(cli, setting
         assert (result["label"], sum(result["label_scores"].values())) == (label, pytest.approx(1))
         assert {span["label"] for span in result["spans"]} == {label} - {"other"}
         assert label == "other" or any(word in span["text"] for span in result["spans"])
+
+
+def test_many_labels_are_learned_in_as_many_steps_as_a_few(settings):
+    words = enumerate([*ascii_lowercase, "may", "good", "bad", "perhaps"])
+    pairs = [(f"{word} {'_ ' * n}", f"class_{label}") for label, word in words for n in range(4)]
+    tagger = mltagger.train(2 * pairs, encoder=settings["encoder"], head_epochs=4, encoder_layers=3)
+    assert tagger.run_results["dev_sent_accuracy"] > 0.7  # Half, at the rate for few labels.
+
+
+@pytest.mark.parametrize("kind", ["one", "any"])
+def test_layers_that_only_add_noise_get_little_say_in_a_texts_label(kind):
+    rng, labels = np.random.default_rng(0), Labels(kind, tuple("abcde"))
+    targets = np.eye(5)[rng.integers(5, size=400)]
+    logits = rng.normal(size=(400, 3, 5))
+    logits[:, 2] += 3 * targets
+    assert calibration.group_shares(logits, targets, labels) == pytest.approx([0, 0, 1], abs=0.12)
 
 
 def test_neutral_sentences_have_no_vote_where_no_label_means_none(settings):

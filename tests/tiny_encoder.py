@@ -5,22 +5,35 @@ import string
 
 import numpy as np
 from safetensors.numpy import save_file
-from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
+from tokenizers import Tokenizer, models, normalizers, piece_normalizers, pre_tokenizers, processors
 
 WIDTH, WINDOW = 16, 34
+MARKS = processors.TemplateProcessing([{"ids": [2]}, {"seq": "A"}, {"ids": [3]}])
 
 
-def write(folder, seed=0, layers=3):
-    folder.mkdir()
+def word_pieces():
     letters = [prefix + c for c in string.ascii_lowercase for prefix in ("", "##")]
     pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "may", "perhaps", "good", "bad", "_", *letters]
     vocabulary = {piece: index for index, piece in enumerate(pieces)}
     tokenizer = Tokenizer(models.WordPiece(vocabulary, unk_token="[UNK]"))
     tokenizer.normalizer = normalizers.BertNormalizer()
     tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
-    tokenizer.post_processor = processors.TemplateProcessing(
-        [{"ids": [2]}, {"seq": "A"}, {"ids": [3]}]
-    )
+    return tokenizer, pieces
+
+
+def unigram():
+    """As XLM-RoBERTa's, for a little Chinese."""
+    pieces = ["<pad>", "<unk>", "<s>", "</s>", "▁may", "可能", *"▁_.。可能许多人们来了"]
+    tokenizer = Tokenizer(models.Unigram([(piece, -1.0) for piece in pieces], unk_id=1))
+    tokenizer.piece_normalizer = piece_normalizers.Metaspace()
+    tokenizer.pre_tokenizer = pre_tokenizers.Split("▁", "merged_with_next")
+    return tokenizer, pieces
+
+
+def write(folder, seed=0, layers=3, vocabulary=word_pieces):
+    folder.mkdir()
+    tokenizer, pieces = vocabulary()
+    tokenizer.post_processor = MARKS
     tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
 
     config = {"model_type": "bert", "vocab_size": len(pieces), "num_hidden_layers": layers}

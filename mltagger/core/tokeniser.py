@@ -13,9 +13,9 @@ from mltagger.core.text import Text, locate
 
 # Each use of a Unicode class adds about a thousand states to the automaton, and TensorFlow gives
 # RE2 no more than its default memory, so the pattern uses few.
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _BLANK = r"\pZ\p{Cc}\x{200B}\x{FEFF}"
-_LETTER = rf"(?:[^\PL{_UNSPACED}]|[\pM\p{{Nd}}_\x{{AD}}\x{{200C}}])"
+_LETTER = rf"(?:[^\PL{UNSPACED}]|[\pM\p{{Nd}}_\x{{AD}}\x{{200C}}])"
 _WORD = rf"[#@]?(?:\d+(?:[,:]\d+)+|{_LETTER})(?:[-‐/&'’]?{_LETTER}|\.\d)*"
 _EMOJI = r"[\x{2190}-\x{2BFF}\x{1F000}-\x{1FAFF}][\x{FE0F}\x{1F3FB}-\x{1F3FF}\x{E0020}-\x{E007F}]*"
 _CLITIC = r"(?i:n['’]t|['’](?:s|m|d|re|ve|ll))\b"

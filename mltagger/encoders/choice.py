@@ -8,6 +8,7 @@ from mltagger.encoders.pieces import Splitter
 ENGLISH = "FacebookAI/roberta-base"
 ENGLISH_CATEGORIES = "sentence-transformers/all-mpnet-base-v2"
 MULTILINGUAL = "FacebookAI/xlm-roberta-base"
+MULTILINGUAL_CATEGORIES = "intfloat/multilingual-e5-base"
 
 _SAMPLE_TEXTS, _SAMPLE_WORDS = 1000, 50
 # The English encoder keeps over 4 in 5 English words whole, and about half of French or Dutch ones.
@@ -16,11 +17,12 @@ _WHOLE_IF_ENGLISH = 0.68
 
 def choose_encoder(texts: Sequence[Sequence[str]], categories: bool) -> tuple[str, str]:
     """Its name, and the reason."""
-    if not is_english(texts):
-        return MULTILINGUAL, "the texts are mostly not English"
-    if categories:
-        return ENGLISH_CATEGORIES, "the texts are English, and the labels are categories"
-    return ENGLISH, "the texts are English"
+    if is_english(texts):
+        name, reason = ENGLISH_CATEGORIES if categories else ENGLISH, "the texts are English"
+    else:
+        name = MULTILINGUAL_CATEGORIES if categories else MULTILINGUAL
+        reason = "the texts are mostly not English"
+    return name, reason + ", and the labels are categories" * categories
 
 
 def is_english(texts: Sequence[Sequence[str]]) -> bool:

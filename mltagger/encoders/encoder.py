@@ -47,7 +47,7 @@ class Encoder:
     ) -> None:
         weights = checkpoint.weights(legacy)
         kernels = quickest(checkpoint.width, weights.architecture.epsilon, exact)
-        self._split = Splitter(checkpoint.tokenizer)
+        self._split = Splitter(checkpoint.tokenizer, framing.joins)
         self._embeddings = weights.pieces()  # It stays on disk, but for the rows that are used.
         marks = self._split.first, self._split.last
         self._network = Network(weights, groups, marks, kernels, framing)

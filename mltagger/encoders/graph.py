@@ -22,7 +22,7 @@ class GraphEncoder(tf.Module):
     ) -> None:
         super().__init__()
         weights = checkpoint.weights(legacy)
-        self._split = GraphSplitter(checkpoint.tokenizer)
+        self._split = GraphSplitter(checkpoint.tokenizer, framing.joins)
         self._kernels = Kernels(weights.architecture.epsilon)
         self._embeddings = self._kernels.hold(weights.pieces())
         marks = self._split.first, self._split.last

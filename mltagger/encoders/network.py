@@ -28,10 +28,12 @@ class Framing(NamedTuple):
     Attributes:
         whole: A text of more words is read sentence by sentence. With None, none is.
         openings: How many times the opening mark stands before a window.
+        joins: Whether words are joined into `clauses` before they are split.
     """
 
     whole: int | None = None
     openings: int = 1
+    joins: bool = False
 
 
 AS_PUBLISHED = Framing()
@@ -84,7 +86,7 @@ class Network:
     ) -> None:
         shape = weights.architecture
         self._groups, self._heads, self._places = groups, shape.heads, len(shape.positions)
-        self._whole, self._openings = framing
+        self._whole, self._openings = framing.whole, framing.openings
         self._window = self._places - self._openings - 1
         if self._whole is not None:
             self._window = min(self._window, max(_RUN_ON_PIECES, _PIECES_A_WORD * self._whole))
@@ -122,6 +124,7 @@ class Network:
         bounds = _bounds(counts)
         windows = cover(tf.gather(bounds, start), tf.gather(bounds, stop), self._window)
         sizes, owners = windows.stop - windows.start + (self._openings + 1), runs(counts)[0]
+        source = tf.gather(owners, tf.gather(bounds, source + 1) - 1)  # If it lies within a piece.
         work = _Work(windows, sizes, _bounds(sizes), owners, 1 / tf.cast(counts, tf.float32))
         table, every = tf.concat([self._marks, vectors], 0), tf.range(tf.size(sizes))
 

@@ -2,11 +2,13 @@
 
 import functools
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
-from tokenizers import Tokenizer
+from tokenizers import Tokenizer, models
+
+from mltagger.encoders.clauses import clauses, shared_out
 
 # The encoder learnt from running text, in which these have no space before them, or after.
 CLOSING_MARKS = ".,;:!?%)]}"
@@ -46,23 +48,24 @@ def spaced(words: Sequence[str]) -> list[str]:
 
 
 class Splitter:
-    """Splits words into pieces, at least one a word.
+    """Splits words into pieces, at least one a word unless it lies within a piece of its clause.
 
     Attributes:
+        joins: Whether `clauses` are split whole. A Unigram tokenizer needs that, since it puts
+            a space before all that it is given.
         first, last: The ids that the encoder expects before and after a text's pieces.
         stand_in: The ids for a word that yields none.
     """
 
-    def __init__(self, source: Path | bytes) -> None:
+    def __init__(self, source: Path | bytes, joins: bool = False) -> None:
         """`source` is a tokenizer.json, or what it holds."""
         spec = source if isinstance(source, bytes) else source.read_bytes()
         self.tokenizer = Tokenizer.from_str(spec.decode())
+        self.joins = joins and isinstance(self.tokenizer.model, models.Unigram)
+        self._compiled = self.tokenizer.compile()
         # A user's "</s>" is text.
         self._encode = functools.partial(
-            self.tokenizer.compile().encode,
-            encode_special_tokens=True,
-            padding=None,
-            truncation=None,
+            self._compiled.encode, encode_special_tokens=True, padding=None, truncation=None
         )
         self.first, *self.stand_in, self.last = self._encode(STAND_IN).ids
         self._recent = functools.lru_cache(_CACHED_WORDS)(self._pieces)
@@ -73,14 +76,25 @@ class Splitter:
 
     def flat(self, sentences: Sequence[Sequence[str]]) -> tuple[np.ndarray, np.ndarray]:
         """The same for all the sentences together, end to end."""
-        recent, pieces = self._recent, self._pieces
-        words = [
-            recent(word) if len(word) <= _LONGEST_CACHED else pieces(word)
-            for words in sentences
-            for word in spaced(words)
-        ]
+        by_word = self._by_clause if self.joins else lambda words: map(self._of, spaced(words))
+        words = list(itertools.chain.from_iterable(map(by_word, sentences)))
         ids = np.fromiter(itertools.chain.from_iterable(words), np.int32)
         return ids, np.fromiter(map(len, words), np.int32, len(words))
+
+    def _by_clause(self, words: Sequence[str]) -> Iterator[list[int]]:
+        spelt = spaced(words)
+        for clause in clauses(words):
+            first, *others = spelt[clause]
+            if not others:
+                yield self._of(first)
+                continue
+            ids = self._of(first + "".join(word.removeprefix(" ") for word in others))
+            counts = shared_out(list(map(self._compiled.id_to_token, ids)), words[clause])
+            bounds = itertools.pairwise(itertools.accumulate(counts, initial=0))
+            yield from (ids[start:stop] for start, stop in bounds)
+
+    def _of(self, word: str) -> list[int]:
+        return self._recent(word) if len(word) <= _LONGEST_CACHED else self._pieces(word)
 
     def _pieces(self, word: str) -> list[int]:
         # Half a surrogate pair, as in a tweet cut short, has no UTF-8 form.

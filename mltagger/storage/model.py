@@ -19,7 +19,7 @@ from mltagger.storage.original import load_original
 from mltagger.system.files import numbered_folders, read_json, reading_stored, write_json
 from mltagger.training.run import MODEL, is_finished
 
-FORMAT_VERSION = 7
+FORMAT_VERSION = 8
 MANIFEST = "model.json"
 _KNOWN_WORDS = "known_words.json"
 

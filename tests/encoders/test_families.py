@@ -158,7 +158,7 @@ def test_a_timeout_that_means_never_still_reaches_the_hub(workspace, monkeypatch
         ("Good , perhaps bad tissue may 12", False, choice.ENGLISH),
         ("Good , perhaps bad tissue may 12", True, choice.ENGLISH_CATEGORIES),
         ("Vielleicht ist es may", False, choice.MULTILINGUAL),
-        ("Может быть good", True, choice.MULTILINGUAL),
+        ("Может быть good", True, choice.MULTILINGUAL_CATEGORIES),
     ],
 )
 def test_the_words_and_labels_choose_the_encoder(workspace, monkeypatch, words, categories, chosen):

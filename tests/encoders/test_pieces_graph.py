@@ -22,6 +22,7 @@ LETTERS = "abnst'é▁一"
 AWKWARD = "AeÉİ1²_.,<>#$’ \t\r\n\0\x01\xa0\u2028\u200d\u0301\u0308\u0600ª™ﬁ\u0915\u094d\u0958한😀"
 WORDS = ["n't", "N’T", "'s", "'LL", "(", "$", "...", ").", "</s>", "<unk>", "##a", "", " ", "\0"]
 WORDS += ["A\u0308", "A\u0308\u0301", "ª\u0301", "😀\u200d™\u0301", "\u0915\u094d\u0958\u0301"]
+CLAUSE = ["一", "一", "一一", "一\u0301", "一" * 90, "二", "タワー", "น้", "ำ", "\u0e48", "。", "，"]
 RULES = {"ª": "a", "™": "tn", "ﬁ": "s t", "\x01": "", "\t": " ", "\r": " ", "\n": " "}
 RULES |= {"e\u0301": "é", "A\u0308": "b", "A\u0308\u0301": "n", "\u0958": "s"}
 
@@ -125,7 +126,11 @@ def random_texts(count):
         odd, size = rng.choice([0, 0.3, 0.9]), 700 if rng.random() < 0.003 else rng.randint(1, 14)
         return rng.choice(WORDS) if rng.random() < 0.2 else "".join(map(character, [odd] * size))
 
-    return [[word() for _ in range(rng.randrange(10))] for _ in range(count)]
+    def text(unspaced):
+        places = range(rng.randrange(10))
+        return [rng.choice(CLAUSE) if rng.random() < unspaced else word() for _ in places]
+
+    return [text(rng.choice([0, 0, 0.8])) for _ in range(count)]
 
 
 @pytest.mark.parametrize(
@@ -134,7 +139,7 @@ def random_texts(count):
 def test_a_saved_graph_gives_the_same_pieces(make, tmp_path):
     path = tmp_path / "tokenizer.json"
     make().save(path)
-    graph, splitter = GraphSplitter(path), Splitter(path)
+    graph, splitter = GraphSplitter(path, joins=True), Splitter(path, joins=True)
     specs = tf.TensorSpec([None], tf.string), tf.TensorSpec([None], tf.int32)
     graph.split = tf.function(
         lambda *inputs: graph(*inputs), input_signature=specs, autograph=False

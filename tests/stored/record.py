@@ -15,6 +15,7 @@ import numpy as np
 import tiny
 import tiny_encoder
 
+import mltagger
 from mltagger.methods import METHODS
 from mltagger.storage.model import FORMAT_VERSION
 
@@ -43,4 +44,14 @@ with contextlib.chdir(folder), tempfile.TemporaryDirectory() as runs:
     tagger.model.settings = tagger.settings.replace(encoder=encoder)
     tagger.save("categories")
     expected["categories"] = tagger.tag(TEXT)[0].as_dict()
+    encoder = tiny_encoder.write(Path("unigram"), layers=1, vocabulary=tiny_encoder.unigram)
+    hedges = [
+        (text + "。" * n, "可能" in text) for text in ("人可能来", "能人来了") for n in range(8)
+    ]
+    tagger = mltagger.train(
+        hedges, encoder=encoder, encoder_bfloat16=False, output_dir=Path(runs, "z")
+    )
+    tagger.model.settings = tagger.settings.replace(encoder=encoder)
+    tagger.save("clauses")
+    expected["clauses"] = tagger.tag("人们可能来了。 may.")[0].as_dict()
     Path("expected.json").write_text(json.dumps(expected) + "\n")

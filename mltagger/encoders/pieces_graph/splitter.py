@@ -7,18 +7,18 @@ import tensorflow as tf
 from tokenizers import Tokenizer
 
 from mltagger.encoders.pieces import CLITICS, CLOSING_MARKS, NEGATIONS, OPENS, STRETCH, Splitter
-from mltagger.encoders.pieces_graph import parts
+from mltagger.encoders.pieces_graph import clauses, parts
 from mltagger.encoders.pieces_graph.cuts import matches
-from mltagger.layers.segments import indices
+from mltagger.layers.segments import Segments, indices
 from mltagger.layers.strings.tables import lookup_table
 
 
 class GraphSplitter(tf.Module):
     """`Splitter`, in a graph. It raises `UserError` for a tokenizer that it cannot follow."""
 
-    def __init__(self, source: Path | bytes) -> None:
+    def __init__(self, source: Path | bytes, joins: bool = False) -> None:
         super().__init__()
-        splitter = Splitter(source)
+        splitter = Splitter(source, joins)
         self.first, self.last = splitter.first, splitter.last
         self.stand_in = tuple(splitter.stand_in)
         config = json.loads(splitter.tokenizer.to_str())
@@ -31,10 +31,22 @@ class GraphSplitter(tf.Module):
         self.rewrites += parts.rewrites(config["piece_normalizer"])
         spellings = self.model.spellings(config["model"])
         self.whole = lookup_table(_never_split(splitter.tokenizer, spellings), -1)
+        self.widths = None
+        if splitter.joins:
+            self.widths = clauses.widths([piece for piece, _ in config["model"]["vocab"]])
 
     def __call__(self, tokens: tf.Tensor, lengths: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
         """From `[words]` strings and `[texts]` lengths to `[pieces]` ids and `[words]` counts."""
-        words, which = tf.unique(_spaced(tokens, lengths))
+        follows = Segments(lengths).positions > 0
+        spelt = _spaced(tokens, follows)
+        if self.widths is None:
+            return self._split(spelt)
+        words = clauses.clauses(tokens, follows)
+        ids, counts = self._split(clauses.joined(spelt, words))
+        return ids, clauses.shared_out(tf.gather(self.widths, ids), Segments(counts), tokens, words)
+
+    def _split(self, spelt: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+        words, which = tf.unique(spelt)
         ids, owners = self._pieces(words)
         counts = tf.math.unsorted_segment_sum(tf.ones_like(owners), owners, tf.size(words))
         starts = tf.where(counts > 0, tf.cumsum(counts, exclusive=True), tf.size(ids))
@@ -70,17 +82,14 @@ def _never_split(tokenizer: Tokenizer, spellings: dict[str, int]) -> dict[str, i
     return {spelling: piece for (spelling, piece), encoding in pairs if encoding.ids == [piece]}
 
 
-def _spaced(tokens: tf.Tensor, lengths: tf.Tensor) -> tf.Tensor:
-    """As `pieces.spaced`."""
+def _spaced(tokens: tf.Tensor, follows: tf.Tensor) -> tf.Tensor:
+    """As `pieces.spaced`. `follows` is false for the first word of each text."""
 
     def is_any(words: Iterable[str], *patterns: str) -> tf.Tensor:
         return tf.strings.regex_full_match(
             tokens, "|".join([*map(re.escape, sorted(words)), *patterns])
         )
 
-    size = tf.size(tokens)
-    starts = tf.expand_dims(tf.cumsum(lengths, exclusive=True), 1)
-    follows = tf.scatter_nd(starts, tf.ones_like(lengths), [size + 1])[:-1] == 0
     negation = is_any(NEGATIONS) & follows
     opened = tf.concat([[False], is_any(OPENS)], 0)[:-1] & follows
     joined = opened | is_any(CLITICS, f"[{re.escape(CLOSING_MARKS)}]+")

@@ -15,20 +15,28 @@ _LOWEST, _HIGHEST_UNMARKED, _HIGHEST = 1e-6, 0.5, 0.95
 _ENOUGH_MARKS, _DISCOUNT = 30, 0.75
 
 
+def group_shares(logits: np.ndarray, targets: np.ndarray, labels: Labels) -> np.ndarray:
+    """How much say each group of layers has in a text's labels, from `[texts, groups, labels]`.
+
+    Many fine topics are told apart by the last layer, and the others then only add noise.
+    """
+    scales = _platt(logits, targets, labels)[0]
+    return (scales / scales.sum()).astype(np.float32)
+
+
 def text_calibration(
     logits: np.ndarray, targets: np.ndarray, labels: Labels
 ) -> tuple[np.ndarray, np.ndarray]:
     """A scale and each label's shift, after which 0.5, or the highest score, is the boundary."""
+    (scale,), shift = _platt(logits[:, None], targets, labels)
     if labels.kind == "one":
-        flags = flagging_mask(labels)
-        scale = _platt(logits, targets, flags[None], labels)[0]
-        shift = -_BALANCE * scale * np.log((targets.sum(0) + 1) / len(targets)) * flags
+        shares = (targets.sum(0) + 1) / len(targets)
+        shift = -_BALANCE * scale * np.log(shares) * flagging_mask(labels)
         if labels.none is not None:  # As many texts get none as have it.
             none = labels.columns[labels.none]
             strongest = np.delete(logits * scale, none, 1).max(1)
             shift[none] = np.quantile(strongest, targets[:, none].mean())
         return np.array(scale, np.float32), shift.astype(np.float32)
-    scale, shift = _platt(logits, targets, np.eye(len(labels.names)), labels)
     chances, has = expit(logits * scale + shift), targets >= 0.5
     # With true chances, F1 is highest at a threshold of half that F1 (Lipton et al. 2014).
     merits = [best_cut(*pair)[1] for pair in zip(chances.T, has.T, strict=True)]
@@ -39,25 +47,27 @@ def text_calibration(
 
 
 def _platt(
-    logits: np.ndarray, targets: np.ndarray, shifts: np.ndarray, labels: Labels
-) -> tuple[float, np.ndarray]:
-    """Fits a scale, and a multiple of each row of `shifts`. A weak prior holds both to reason."""
-    logits = logits.astype(float)
+    logits: np.ndarray, targets: np.ndarray, labels: Labels
+) -> tuple[np.ndarray, np.ndarray]:
+    """Fits a scale for each group, and the labels' shifts. A weak prior holds both to reason."""
+    logits, groups = logits.astype(float), logits.shape[1]
+    shifts = flagging_mask(labels)[None] if labels.kind == "one" else np.eye(len(labels.names))
+    prior = np.r_[np.ones(groups), np.zeros(len(shifts))]
 
     def cost(x: np.ndarray) -> tuple[float, np.ndarray]:
-        z = logits * x[0] + x[1:] @ shifts
+        z = x[:groups] @ logits / groups + x[groups:] @ shifts
         if labels.kind == "one":
             logs = log_softmax(z, 1)
             loss, errors = -(targets * logs).sum(), np.exp(logs) * targets.sum(1)[:, None] - targets
         else:
             loss, errors = (np.logaddexp(0, z) - targets * z).sum(), expit(z) - targets
-        pull = np.r_[x[0] - 1, x[1:] / 4]
-        slopes = np.r_[(errors * logits).sum(), shifts @ errors.sum(0)]
-        return loss + pull @ np.r_[x[0] - 1, x[1:]] / 2, slopes + pull
+        pull = np.r_[x[:groups] - 1, x[groups:] / 4]
+        slopes = np.r_[np.einsum("tl,tgl->g", errors, logits) / groups, shifts @ errors.sum(0)]
+        return loss + pull @ (x - prior) / 2, slopes + pull
 
-    bounds = [(0.1, None), *[(None, None)] * len(shifts)]
-    best = minimize(cost, np.r_[1.0, np.zeros(len(shifts))], jac=True, bounds=bounds).x
-    return best[0], best[1:] @ shifts
+    bounds = [(0.1, None)] * groups + [(None, None)] * len(shifts)
+    best = minimize(cost, prior, jac=True, bounds=bounds).x
+    return best[:groups], best[groups:] @ shifts
 
 
 def word_thresholds(chances: np.ndarray, lengths: np.ndarray, targets: np.ndarray) -> np.ndarray:

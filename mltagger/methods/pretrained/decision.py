@@ -81,11 +81,18 @@ def _spread(logits: tf.Tensor, segments: Segments, settings: PretrainedSettings)
 
 
 def pooled(logits: tf.Tensor, segments: Segments, labels: Labels, evidence: Evidence) -> tf.Tensor:
-    """From `[tokens, groups, labels]` to `[texts, labels]`, before calibration."""
+    """From `[tokens, groups, labels]` to `[texts, groups, labels]`, before calibration."""
     votes = logits * _SOFTER if evidence == Evidence.PASSAGES else logits
     is_phrasal = evidence == Evidence.PHRASES and labels.none is not None
     strengths = smoothed(votes, segments) if is_phrasal else None
-    return tf.reduce_mean(text_logits(votes, segments, labels, strengths), 1)
+    return text_logits(votes, segments, labels, strengths)
+
+
+def mixed(by_group: tf.Tensor, weights: Weights) -> tf.Tensor:
+    """The mean over groups, by their `shares` if they have any."""
+    if "shares" not in weights:
+        return tf.reduce_mean(by_group, 1)
+    return tf.reduce_sum(by_group * weights["shares"][:, None], 1)
 
 
 def decide(
@@ -108,7 +115,7 @@ def decide(
         logits = tf.where(is_deep[:, None, None], logits, logits[:, :1])
     evidence = Evidence(int(weights.get("evidence", weights.get("diffuse", 0))))  # Its old name.
     words = word_chances(logits, segments, settings, bool(weights["spreads"]), evidence)
-    scaled = pooled(logits, segments, labels, evidence) * weights["text_scale"]
+    scaled = mixed(pooled(logits, segments, labels, evidence), weights) * weights["text_scale"]
     shifted = scaled + weights["text_shift"]
     if labels.kind == "one":  # Lifting a rare label takes from the others, and not from none.
         lift = strongest(shifted, labels) - strongest(scaled, labels)

@@ -12,7 +12,7 @@ from mltagger.core.scores import Scores
 from mltagger.layers.segments import Segments
 from mltagger.methods.model import Fitted, HeldOut
 from mltagger.methods.pretrained import calibration
-from mltagger.methods.pretrained.decision import Evidence, decide, pooled, word_chances
+from mltagger.methods.pretrained.decision import Evidence, decide, mixed, pooled, word_chances
 from mltagger.methods.pretrained.depth import choose_depth
 from mltagger.methods.pretrained.features import FeatureStore
 from mltagger.methods.pretrained.folds import Folds
@@ -75,13 +75,15 @@ def _calibrated(
     lengths = np.array([len(example.tokens) for example in examples])
     targets, segments = np.array([example.targets for example in examples]), Segments(lengths)
     groups, is_taught = logits.shape[1], any(example.corrected for example in examples)
-    by_depth = [
-        pooled(logits[:, : n + 1], segments, labels, evidence).numpy() for n in range(groups)
-    ]
+    by_group = pooled(logits, segments, labels, evidence).numpy()
     exit_logit = None
     if settings.encoder_layers is None:
+        by_depth = [by_group[:, : n + 1].mean(1) for n in range(groups)]
         groups, exit_logit = choose_depth(by_depth, lengths, targets, labels)
-    scale, shift = calibration.text_calibration(by_depth[groups - 1], targets, labels)
+    weights, by_group = merged(heads, groups), by_group[:, :groups]
+    if labels.are_categories:
+        weights["shares"] = calibration.group_shares(by_group, targets, labels)
+    scale, shift = calibration.text_calibration(mixed(by_group, weights).numpy(), targets, labels)
 
     def cut(spreads: bool) -> tuple[float, bool, np.ndarray]:
         chances = word_chances(logits[:, :groups], segments, settings, spreads, evidence).numpy()
@@ -92,7 +94,7 @@ def _calibrated(
 
     # Marked words also show whether a score should spread to its neighbours.
     _, spreads, thresholds = max(cut(True), cut(False)) if is_taught else cut(True)
-    weights = merged(heads, groups) | {"spreads": np.array(spreads), "evidence": np.array(evidence)}
+    weights |= {"spreads": np.array(spreads), "evidence": np.array(evidence)}
     weights |= {"text_scale": scale, "text_shift": shift, "thresholds": thresholds}
     if exit_logit is not None:
         weights["exit"] = np.array(exit_logit, np.float32)

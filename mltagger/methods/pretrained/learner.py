@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 import tensorflow as tf
@@ -23,24 +23,32 @@ from mltagger.training.schedule import Schedule
 from mltagger.training.scheduled_learner import ScheduledLearner
 
 _BATCH_TEXTS, _BATCH_TOKENS, _LEAST_BATCHES = 32, 6_000, 8
-_LEAST_EPOCHS, _MOST_EPOCHS = 4, 30
 _FEW_UNITS, _MANY_UNITS, _MANY_TEXTS = 16, 48, 5_000
+_FEW_LABELS, _MOST_HASTE = 16, 4
 _WORD_WEIGHT = 2.0
 _SPEED = 10.0  # How much faster than the weights the few numbers that tagging leaves out move.
 _SAMPLE_TOKENS = 10_000  # Enough for each feature's mean and deviation.
 
 
 class _Regimen(NamedTuple):
-    """The least steps; the share that dropout keeps; weight decay at its peak, times the steps."""
+    """The least steps; the share that dropout keeps; weight decay at its peak, times the steps.
+
+    `haste` multiplies the rate.
+    """
 
     steps: int
     keep: float
     decay: float
+    haste: float = 1
 
-
-# Decay would take from a rare category, or from a few marks, what little they have taught.
-_USUAL, _WITH_MARKS = _Regimen(500, 0.65, 4.5), _Regimen(500, 0.65, 1.5)
-_FOR_CATEGORIES = _Regimen(300, 0.5, 0)
+    @classmethod
+    def of(cls, labels: Labels, is_taught: bool) -> Self:
+        # Decay would take from a rare category, or from a few marks, what little they have taught.
+        if not labels.are_categories:
+            return cls(500, 0.65, 1.5 if is_taught else 4.5)
+        # Each of many labels is in few batches, and would be half learned when the steps end.
+        haste = min(max(len(labels.names) / _FEW_LABELS, 1), _MOST_HASTE)
+        return cls(300, 1 - 0.5 / math.sqrt(haste), 0, haste)
 
 
 class HeadLearner(ScheduledLearner):
@@ -72,12 +80,10 @@ class HeadLearner(ScheduledLearner):
 
         per_text = min(_BATCH_TOKENS / self._lengths.mean(), len(train) / _LEAST_BATCHES)
         batches = math.ceil(len(train) / max(1, min(_BATCH_TEXTS, per_text)))
-        usual = _WITH_MARKS if self._is_taught else _USUAL
-        steps, self._keep, decay = _FOR_CATEGORIES if labels.are_categories else usual
-        enough = min(max(math.ceil(steps / batches), _LEAST_EPOCHS), _MOST_EPOCHS)
-        schedule = Schedule(settings.head_epochs or enough, batches)
+        steps, self._keep, decay, self._haste = _Regimen.of(labels, self._is_taught)
+        schedule = Schedule.reaching(steps, batches, settings.head_epochs)
         super().__init__(len(train), schedule, settings.random_seed)
-        self._decay = decay / max(steps, self.epochs * batches) / settings.head_rate
+        self._decay = decay / max(steps, schedule.steps) / settings.head_rate
 
         arrays = self._first_weights(store.groups)
         arrays |= dict.fromkeys(("length", "mean_bias"), np.zeros_like(arrays["logit_bias"]))
@@ -152,10 +158,9 @@ class HeadLearner(ScheduledLearner):
                 weights = _WORD_WEIGHT * tf.math.rsqrt(tf.maximum(marks, 1.0))[:, None, None]
                 losses += weights * segments.sum(word_losses(words, word_targets[:, None, None]))
             loss = tf.reduce_sum(tf.reduce_mean(losses, 1) * learns) / (FOLDS - 1)
-        self.optimiser.apply(tape.gradient(loss, self._learned), rate, step)
-        for name, variable in self._learned.items():
-            if self._decay and name in ("hidden", *OUTPUTS):
-                variable.assign(variable * (1 - rate * self._decay))
+        self.optimiser.apply(tape.gradient(loss, self._learned), rate * self._haste, step)
+        if self._decay:
+            self.optimiser.decay(self._learned.keys() & {"hidden", *OUTPUTS}, rate * self._decay)
         return loss
 
     def _text_losses(self, logits: tf.Tensor, targets: tf.Tensor) -> tf.Tensor:

@@ -62,7 +62,7 @@ class PretrainedModel(Model[PretrainedSettings]):
         )
         # A long text's topic or verdict shows better where its sentences are read together.
         whole = MAX_TOKENS if self.labels.kind == "one" and are_long(data.train) else 0
-        self.framing = Framing(whole, self.checkpoint.architecture.openings)
+        self.framing = Framing(whole, self.checkpoint.architecture.openings, joins=True)
         exact = not settings.encoder_bfloat16
         encoder = Encoder(self.checkpoint, groups, exact, framing=self.framing)
         store = FeatureStore(Path(settings.feature_cache or run.scratch).expanduser(), encoder)

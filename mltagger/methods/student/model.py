@@ -40,7 +40,8 @@ class StudentModel(Model[StudentSettings]):
 
     def borrow(self, checkpoint: Checkpoint) -> None:
         """Takes an encoder's pieces and their embeddings, which `fit` makes narrow."""
-        self._use(checkpoint.tokenizer.read_bytes(), standardised(checkpoint.piece_embeddings()))
+        table = standardised(checkpoint.piece_embeddings())
+        self._use(checkpoint.tokenizer.read_bytes(), table, joins=True)
 
     def fit(self, data: Dataset, run: Run) -> Fitted:
         learner = StudentLearner(data.train, self._split, self._table, self.labels, self.settings)
@@ -66,20 +67,23 @@ class StudentModel(Model[StudentSettings]):
     def graph(self) -> tf.Module:
         from mltagger.encoders.pieces_graph.splitter import GraphSplitter  # Its tables are slow.
 
-        return _Graph(GraphSplitter(self._tokenizer), self._table, self.scores_of)
+        split = GraphSplitter(self._tokenizer, self._split.joins)
+        return _Graph(split, self._table, self.scores_of)
 
     def write(self, folder: Path) -> None:
         (folder / _TOKENIZER).write_bytes(self._tokenizer)
-        np.savez(folder / _WEIGHTS, allow_pickle=False, table=self._table, **self.weights)
+        arrays = self.weights | {"table": self._table, "joins": np.array(self._split.joins)}
+        np.savez(folder / _WEIGHTS, allow_pickle=False, **arrays)
 
     def read(self, folder: Path, version: int) -> None:
         with (folder / _WEIGHTS).open("rb") as file, np.load(file) as arrays:
             self.weights = dict(arrays)
-        self._use((folder / _TOKENIZER).read_bytes(), self.weights.pop("table"))
+        table, joins = self.weights.pop("table"), bool(self.weights.pop("joins", False))
+        self._use((folder / _TOKENIZER).read_bytes(), table, joins)
 
-    def _use(self, tokenizer: bytes, table: np.ndarray) -> None:
+    def _use(self, tokenizer: bytes, table: np.ndarray, joins: bool) -> None:
         limit_gpu_memory(self.settings)
-        self._tokenizer, self._split, self._table = tokenizer, Splitter(tokenizer), table
+        self._tokenizer, self._split, self._table = tokenizer, Splitter(tokenizer, joins), table
 
     @functools.cached_property
     def _tagging(self) -> Callable:

@@ -50,9 +50,14 @@ def first_weights(table: np.ndarray, shares: np.ndarray, seed: int) -> dict[str,
 
 
 def embedded(vectors: tf.Tensor, counts: tf.Tensor) -> tf.Tensor:
-    """From the pieces' vectors to the words', given how many pieces each word has."""
-    sums = Segments(counts).sum(tf.cast(vectors, tf.float32))
-    return sums * tf.math.rsqrt(tf.cast(counts, tf.float32))[:, None]
+    """From the pieces' vectors to the words', given how many pieces each word has.
+
+    A word that has none lies within a piece of an earlier one, and takes that word's vector.
+    """
+    words = Segments(counts)
+    holders = tf.gather(words.ids, words.ends - 1)
+    sums = tf.gather(words.sum(tf.cast(vectors, tf.float32)), holders)
+    return sums * tf.math.rsqrt(tf.cast(tf.gather(counts, holders), tf.float32))[:, None]
 
 
 def logits(
