@@ -89,7 +89,8 @@ class Splitter:
                 yield self._of(first)
                 continue
             ids = self._of(first + "".join(word.removeprefix(" ") for word in others))
-            counts = shared_out(list(map(self._compiled.id_to_token, ids)), words[clause])
+            pieces = [self._compiled.id_to_token(piece) or "" for piece in ids]
+            counts = shared_out(pieces, words[clause])
             bounds = itertools.pairwise(itertools.accumulate(counts, initial=0))
             yield from (ids[start:stop] for start, stop in bounds)
 
